@@ -1,0 +1,14 @@
+"""The `catalog-sync` command. A command imports what is heavy only when it runs, so that `--help` is quick."""
+
+import typer
+
+app = typer.Typer(
+    help="Keep a product catalog in sync: the same data sent twice changes nothing.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    app()

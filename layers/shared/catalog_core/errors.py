@@ -1,0 +1,60 @@
+"""What can go wrong for a caller. `api/envelope.py` gives each its HTTP status."""
+
+from typing import NamedTuple
+
+
+class Problem(NamedTuple):
+    path: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.message}" if self.path else self.message
+
+
+class CatalogError(Exception):
+    """Its message is written for the caller, and holds no internals."""
+
+
+class InvalidInput(CatalogError):
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__("; ".join(map(str, problems)))
+        self.problems = problems
+
+    @classmethod
+    def at(cls, path: str, message: str) -> "InvalidInput":
+        return cls(Problem(path, message))
+
+
+class Unauthorized(CatalogError):
+    pass
+
+
+class Forbidden(CatalogError):
+    pass
+
+
+class NotFound(CatalogError):
+    pass
+
+
+class Conflict(CatalogError):
+    pass
+
+
+class PayloadTooLarge(CatalogError):
+    pass
+
+
+class Unprocessable(CatalogError):
+    pass
+
+
+class TooManyRequests(CatalogError):
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class Unavailable(CatalogError):
+    def __init__(self) -> None:
+        super().__init__("The store is busy. It is safe to send this again.")

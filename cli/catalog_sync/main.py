@@ -2,12 +2,20 @@
 
 import typer
 
+from catalog_sync.commands.convert import convert
+
 app = typer.Typer(
     help="Keep a product catalog in sync: the same data sent twice changes nothing.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(convert)
+
+
+@app.callback()
+def _commands() -> None:
+    """Without a callback, typer runs a lone command with no name."""
 
 
 def main() -> None:

@@ -1,0 +1,47 @@
+"""`catalog-sync convert`."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from catalog_sync import terminal
+from catalog_sync.commands import file_options
+
+
+def convert(
+    file: file_options.File,
+    system: file_options.System = None,
+    file_format: file_options.Format = None,
+    currency: file_options.Currency = None,
+    decimal: file_options.DecimalMark = None,
+    maps: file_options.Maps = None,
+    sheet: file_options.Sheet = None,
+    encoding: file_options.Encoding = None,
+) -> None:
+    """Print a file's products as the JSON Lines that push would send. Needs no server.
+
+    Example: catalog-sync convert products_export.csv --system shopify --currency USD > items.jsonl
+    """
+    from catalog_sync.files.options import FileError, ReadOptions
+    from catalog_sync.files.reader import CatalogFile, read_file
+
+    counts: Counter[str] = Counter()
+
+    def good_lines(catalog: CatalogFile) -> Iterator[bytes]:
+        for entry in catalog.entries:
+            counts["failed" if entry.error else "items"] += 1
+            if entry.error:
+                terminal.error(entry.error)
+            else:
+                yield entry.line
+
+    try:
+        catalog = read_file(file, ReadOptions(system, file_format, currency, decimal, maps or (), sheet, encoding))
+        terminal.json_lines(good_lines(catalog))
+    except FileError as error:
+        file_options.refuse_file(file, error)
+    for warning in catalog.warnings.messages():
+        terminal.warn(warning)
+    failures = f", {counts['failed']:,} failed" if counts["failed"] else ""
+    terminal.note(f"Read as {catalog.format}: {terminal.counted(counts['items'], 'item')}{failures}.")
+    if failures:
+        raise SystemExit(int(terminal.Exit.FAILED))

@@ -73,11 +73,9 @@ def _kilograms(grams: object) -> str | None:
 
 
 def _options(product: Json, variant: Json) -> dict[str, str]:
-    names = {
-        _text(option.get("position") or place): _text(option.get("name"))
-        for place, option in enumerate(_objects(product, "options"), 1)
-    }
-    chosen = {names.get(place) or f"Option{place}": _text(variant.get(f"option{place}")) for place in "123"}
+    listed = sorted(_objects(product, "options"), key=_position)
+    names = {place: _text(option.get("name")) for place, option in enumerate(listed, 1)}
+    chosen = {names.get(place) or f"Option{place}": _text(variant.get(f"option{place}")) for place in (1, 2, 3)}
     return {name: value for name, value in chosen.items() if value not in ("", "Default Title")}
 
 
@@ -86,14 +84,18 @@ def _media(product: Json, variant: Json) -> list[dict[str, Any]]:
         shown_for = image.get("variant_ids")
         is_own = isinstance(shown_for, list) and variant["id"] in shown_for
         is_own |= image.get("id") is not None and image["id"] == variant.get("image_id")
-        position = image.get("position")
-        return not is_own, position if isinstance(position, int) else float("inf")
+        return not is_own, _position(image)
 
     images = sorted(_objects(product, "images"), key=rank)
     return [
         _present({"url": image.get("src"), "role": None if place else "primary", "alt": image.get("alt")})
         for place, image in enumerate(images)
     ]
+
+
+def _position(part: Json) -> float:
+    position = _text(part.get("position"))
+    return int(position) if position.isdecimal() else float("inf")
 
 
 def _latest(*times: object) -> str | None:
@@ -113,6 +115,8 @@ def _objects(product: Json, name: str) -> list[Json]:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, float | Decimal):
+        return str(value).removesuffix(".0")
     return "" if value is None else str(value).strip()
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-_SEPARATORS = re.compile(r"[\s-]")
+_SEPARATORS = re.compile(r"[\s-]|[.,]00?$|[.,](?=\d{3}\b)")  # or a cell's number format
 
 
 def gtin_field(barcode: str) -> tuple[str, str] | None:

@@ -25,10 +25,11 @@ csv.field_size_limit(2**31 - 1)
 def text_grids(data: bytes, encoding: str | None, warnings: Warnings) -> list[Grid]:
     """The text under each separator. Only the header can tell which is right."""
     if encoding is None:
-        match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best()
-        if match is None:
+        # The library's own ranking takes UTF-8 that is rich in symbols for Windows-1252, so ours is used.
+        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default=None)
+        if encoding is None:
             raise FileError("it is not text in UTF-8, UTF-16 or Windows-1252; name its encoding with --encoding")
-        encoding = match.encoding
         if encoding == "cp1252":
             warnings.about_file("the file is read as Windows-1252; if letters look wrong, give --encoding")
     return [Grid(partial(_rows, data, encoding, separator)) for separator in _SEPARATORS]
@@ -47,7 +48,8 @@ def _rows(data: bytes, encoding: str, separator: str) -> Iterator[Row]:
     lines = text_lines(data, encoding)
     again: deque[str] = deque()
     taken: list[str] = []
-    padded_quote = re.compile(rf'"[{" " if separator.isspace() else " " + chr(9)}]+(?=[{separator}]|$)')
+    padding = " \t".replace(separator, "")
+    padded_quote = re.compile(rf'"[{padding}]+(?=[{separator}]|$)')
 
     def feed() -> Iterator[str]:
         while (line := again.popleft() if again else next(lines, None)) is not None:

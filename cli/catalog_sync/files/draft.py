@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from catalog_core.errors import Problem
 from catalog_sync.files.cells import Row
 from catalog_sync.files.columns import Columns
-from catalog_sync.files.values import SHEET_ERRORS
+from catalog_sync.files.values import code, refuse_sheet_error
 
 
 class Picture(NamedTuple):
@@ -61,9 +61,9 @@ class Draft:
             return
         self.left[index] = ""
         try:
-            if cell in SHEET_ERRORS:
-                raise ValueError(f"holds the spreadsheet error {cell}")
-            value = read(self, cell, index) if read else cell
+            if cell[0] == "#":
+                refuse_sheet_error(cell)
+            value = read(self, cell, index) if read else str(cell)
         except ValueError as error:
             self.problems.append(Problem(field, str(error)))
             return
@@ -80,9 +80,12 @@ class Draft:
             self.origins[path] = (self.borrowed.get(index, self.row), self.names[index])
 
     def put_option(self, name: str, value: str, role: str) -> None:
-        if value in SHEET_ERRORS:
-            self.refuse(role, f"holds the spreadsheet error {value}")
-        elif not name:
+        try:
+            name, value = str(name), code(value)
+        except ValueError as error:
+            self.refuse(role, str(error))
+            return
+        if not name:
             self.refuse(role, f'the option "{value}" has no name')
         elif self.payload.setdefault("options", {}).setdefault(name, value) != value:
             self.refuse(role, f'the option "{name}" is given twice, with different values')
@@ -92,9 +95,9 @@ class Draft:
         for url, alt, cell in pictures:
             if url not in media:
                 self.origins[f"media.{len(media)}"] = cell
-                media[url] = {"url": url} if media else {"url": url, "role": "primary"}
+                media[url] = {"url": str(url)} if media else {"url": str(url), "role": "primary"}
             if alt:
-                media[url].setdefault("alt", alt)
+                media[url].setdefault("alt", str(alt))
         if media:
             self.payload["media"] = list(media.values())
 

@@ -24,7 +24,7 @@ class Origin(NamedTuple):
 
     def explain(self, problems: Iterable[Problem]) -> str:
         """Problems with API paths, as one message in the user's rows and columns."""
-        return "; ".join(f"{self._place(problem.path)}: {problem.message}" for problem in problems)
+        return "; ".join(dict.fromkeys(f"{self._place(path)}: {message}" for path, message in problems))
 
     def _place(self, path: str) -> str:
         row, column = self._cell(path)

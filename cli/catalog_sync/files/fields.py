@@ -27,7 +27,7 @@ def field_readers(table: Table) -> dict[str, Read | None]:
         "description": None,
         "itemType": by_rule(values.item_type),
         "status": by_rule(values.status),
-        "currency": by_rule(lambda cell: units.currency_of(cell) or cell),
+        "currency": by_rule(lambda cell: units.currency_of(cell.upper()) or str(cell)),
         **dict.fromkeys(units.MONEY, partial(money, table)),
         "stock": partial(_stock, table),
         **{field: partial(measure, table, field, _header_unit(table, field)) for field in units.MEASURES},

@@ -24,11 +24,18 @@ _LONGEST_HEADER = 200
 def open_table(grids: Sequence[Grid], options: ReadOptions, warnings: Warnings) -> Format:
     maps = [_parse_map(given) for given in options.maps]
     mapped = {fold(column) for column, _ in maps}
-    tops = [(grid, [row for row in islice(grid.rows(), _SEARCHED_ROWS) if any(row.cells)]) for grid in grids]
+    tops = [
+        (grid, [row for row in islice(grid.rows(), _SEARCHED_ROWS) if any(map(_has_words, row.cells))])
+        for grid in grids
+    ]
     candidates = [(grid, top, row) for grid, top in tops for row in top if not row.damage]
     if not candidates:
         raise FileError("it is empty")
     grid, top, header = max(candidates, key=lambda candidate: _likeness(candidate[2], mapped))
+    if "\0" in "".join(header.cells):
+        raise FileError(
+            "it is not a table in text or Excel; for UTF-16 with no byte-order mark, give --encoding utf-16le"
+        )
     for row in top[: top.index(header)]:
         warnings.about_row(row.number, None, f"skipped, as the header is on row {header.number}")
     if others := [f'"{other.sheet}"' for other in grids if other.sheet != grid.sheet]:
@@ -37,6 +44,10 @@ def open_table(grids: Sequence[Grid], options: ReadOptions, warnings: Warnings) 
     kind = FORMATS[options.format] if options.format else next(f for f in FORMATS.values() if f.recognises(names))
     columns = Columns(header.cells, kind.vocabulary, maps)
     return kind(Table(grid, header, columns, options.decimal, warnings), options.currency)
+
+
+def _has_words(cell: str) -> bool:
+    return any(map(str.isalnum, cell))
 
 
 def _likeness(row: Row, mapped: set[str]) -> tuple[int, int]:

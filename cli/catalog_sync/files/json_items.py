@@ -54,11 +54,10 @@ def _has_a_value_a_line(lines: Iterator[str]) -> bool:
     top = list(islice((line.strip() for line in lines if not line.isspace()), 2))
     if len(top) < 2:
         return False
-    return (
-        top[0][:1] not in "[{"
-        or (top[1].startswith("{") and top[0].startswith("{") and top[0][-1] != "[")
-        or (top[0].startswith("{") and top[0].endswith("}"))
-    )
+    first, second = top
+    if first.startswith("{"):
+        return first.endswith("}") or (second.startswith("{") and not first.endswith("["))
+    return not first.startswith("[") and second.startswith("{") and second.endswith("}")
 
 
 def _parse(text: str) -> Any:

@@ -14,12 +14,14 @@ _PARTS = re.compile(
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<exponent>[eE][-+]?\d{1,3})? ?(?P<after>[^\d\s.,+()-]{0,12})\.?",
     re.ASCII,
 )
+_PLAIN = re.compile(r"[0-9]{1,15}(?:[.,][0-9]{1,2})?")
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019", "--'")
 
 
 def _spelling(mark: str, group: str) -> re.Pattern[str]:
-    grouped = rf"[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}}"  # or 1,23,456
-    return re.compile(rf"(\d*|{grouped})(?:[{mark}](\d*))?")
+    thousands = "|".join(rf"[1-9]\d{{0,2}}(?:[{separator}]\d{{3}})+" for separator in (group, "'", " "))
+    lakhs = rf"[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}}"
+    return re.compile(rf"(\d*|{thousands}|{lakhs})(?:[{mark}](\d*))?")
 
 
 _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
@@ -39,10 +41,7 @@ class Reading(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def readings(text: str) -> Reading:
-    if text.isascii():
-        if text.isdigit():
-            return Reading(dict.fromkeys(_SPELLINGS, Decimal(text)))
-    else:
+    if not text.isascii():
         text = normalize("NFKC", text).translate(_TYPOGRAPHY)
     parts = _PARTS.fullmatch(text)
     if parts is None:
@@ -62,9 +61,16 @@ def readings(text: str) -> Reading:
     return Reading(values, after or before.rstrip("."))
 
 
-def tidy(number: Decimal) -> Number:
+def plain_number(text: str) -> Number | None:
+    """The quick way for the commonest spellings, which have one reading only."""
+    if _PLAIN.fullmatch(text):
+        return int(text) if text.isdigit() else Decimal(text.replace(",", "."))
+    return None
+
+
+def tidy(number: Number) -> Number:
     """One spelling for each value, so that `10,00` and `10` print alike."""
-    if number.adjusted() > 30:
+    if isinstance(number, int) or number.adjusted() > 30:
         return number
     whole = int(number)
     return whole if whole == number else number.normalize()

@@ -8,7 +8,7 @@ from itertools import islice
 from catalog_sync.files.cells import Grid, NumberCell, Row
 from catalog_sync.files.columns import Columns
 from catalog_sync.files.entries import Warnings
-from catalog_sync.files.numbers import readings
+from catalog_sync.files.numbers import Number, plain_number, readings
 
 _SAMPLED_ROWS = 50
 
@@ -36,8 +36,10 @@ class Table:
                 row.cells[index] = ""
             yield row
 
-    def number(self, cell: str, index: int) -> tuple[Decimal, str]:
+    def number(self, cell: str, index: int) -> tuple[Number, str]:
         """A cell's value, and the currency or unit beside it."""
+        if (plain := plain_number(cell)) is not None:
+            return plain, ""
         if type(cell) is NumberCell:
             return Decimal(cell), ""
         values, label = readings(cell)

@@ -89,4 +89,7 @@ def _other_cells(draft: Draft, table: Table) -> dict[str, str]:
                 number, label = table.number(left[index], index)
                 if not label:
                     left[index] = str(tidy(number))
-    return {name: _TRUTH.get(cell, cell) for name, cell in sorted(compress(zip(draft.names, left, strict=True), left))}
+    return {
+        name: _TRUTH.get(cell) or str(cell)
+        for name, cell in sorted(compress(zip(draft.names, left, strict=True), left))
+    }

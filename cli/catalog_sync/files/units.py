@@ -34,6 +34,7 @@ MONEY = ("price", "compareAtPrice", "cost")
 PIECES = frozenset({"un", "und", "unid", "unidade", "unidades", "unit", "units", "pc", "pcs", "ea"})
 
 _SIGNS = {"R$": "BRL", "US$": "USD", "€": "EUR"}
+_WORDS = frozenset({"all", "cup", "gel", "pen", "top", "try"})  # and codes too
 _SHARED_SIGN = re.compile(r"[A-Z]{0,2}[$£¥\u20a0-\u20bf]|KR|ZŁ")
 
 
@@ -43,5 +44,6 @@ def is_currency(label: str) -> bool:
 
 def currency_of(label: str) -> str | None:
     """The code for a sign that only one currency uses."""
-    label = label.upper()
-    return label if label in CURRENCIES else _SIGNS.get(label)
+    if label.upper() in CURRENCIES and (label.isupper() or label.lower() not in _WORDS):
+        return label.upper()
+    return _SIGNS.get(label.upper())

@@ -6,22 +6,22 @@ from unicodedata import combining, normalize
 
 from catalog_sync.files.cells import DateCell, NumberCell
 
-SHEET_ERRORS = frozenset(
+_SHEET_ERRORS = frozenset(
     "#N/A #REF! #VALUE! #DIV/0! #NAME? #NUM! #NULL! #SPILL! #CALC! #ERROR! #N/D #VALOR! #NOME? #NÚM! #NULO!".split()  # noqa: SIM905
 )
-YES = frozenset({"true", "yes", "y", "1", "sim", "s", "verdadeiro"})
-NO = frozenset({"false", "no", "n", "0", "nao", "falso"})
+_YES = frozenset({"true", "yes", "y", "1", "sim", "s", "verdadeiro"})
+_NO = frozenset({"false", "no", "n", "0", "nao", "falso"})
 
 _STATUSES = {
-    **dict.fromkeys((*YES, "active", "published", "enabled", "ativo", "ativa", "publicado"), "active"),
-    **dict.fromkeys((*NO, "draft", "unpublished", "rascunho"), "draft"),
+    **dict.fromkeys((*_YES, "active", "published", "enabled", "ativo", "ativa", "publicado"), "active"),
+    **dict.fromkeys((*_NO, "draft", "unpublished", "rascunho"), "draft"),
     **dict.fromkeys(("archived", "inactive", "disabled", "arquivado", "inativo", "inativa", "excluido"), "archived"),
 }
 _ITEM_TYPES = {"produto": "product", "servico": "service", "kit": "bundle"}
 _EXPONENT = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d\d")
 _REPAIR = "export the file again, or open it with this column as text"
 # A comma ends a URL only where another URL starts, or after a picture's file name and before a space.
-_BETWEEN_URLS = re.compile(r"[|\n]|[,;\s](?=https?://)|(?:(?<=\.jpg)|(?<=\.png)|(?<=\.jpeg|\.webp))[,;]\s", re.I)
+_BETWEEN_URLS = re.compile(r"[|,;\s](?i:(?<=[|\n])|(?=https?://)|(?<=\.(?:jpg|png)[,;])\s|(?<=\.(?:jpeg|webp)[,;])\s)")
 
 
 @lru_cache(maxsize=4096)
@@ -34,18 +34,31 @@ def fold(text: str) -> str:
 
 def code(cell: str) -> str:
     """A code is text. One that a spreadsheet has rewritten is refused, since it would replace a good one."""
+    if cell.isalnum():
+        return str(cell)
+    refuse_sheet_error(cell)
     if _EXPONENT.fullmatch(cell):
         raise ValueError(f"a spreadsheet has turned this code into {cell} (scientific notation); {_REPAIR}")
     if type(cell) is DateCell:
         raise ValueError(f"a spreadsheet has turned this code into the date {cell}; {_REPAIR}")
-    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
+    return unwrapped(cell)
+
+
+def unwrapped(cell: str) -> str:
+    """Some exports write 0017 as the formula ="0017", so that a spreadsheet keeps its zeros."""
+    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else str(cell)
+
+
+def refuse_sheet_error(cell: str) -> None:
+    if cell in _SHEET_ERRORS:
+        raise ValueError(f"holds the spreadsheet error {cell}")
 
 
 def barcode(cell: str) -> str:
     # 3.65275E+11, opened and saved as a workbook, is the number 365275000000.
     if type(cell) is NumberCell and len(cell) >= 12 and 0 < len(cell.rstrip("0")) <= 6:
         raise ValueError(f"a spreadsheet has rounded this code to {cell} (scientific notation); {_REPAIR}")
-    return code(cell.removeprefix("'") if cell.startswith("'") else cell)
+    return code(cell[1:] if cell.startswith("'") else cell)
 
 
 def tax_code(cell: str, length: int) -> str | None:

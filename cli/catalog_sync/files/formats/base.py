@@ -13,6 +13,7 @@ from catalog_sync.files.fields import NUMBER_FIELDS, by_rule, field_readers
 from catalog_sync.files.options import WrongOption
 from catalog_sync.files.table import Table
 
+_FORMATTED_NUMBER = re.compile(r"\d+[.,]00?|[1-9]\d{0,2}(?:[., ]\d{3})+")
 _code = by_rule(values.code)
 
 
@@ -64,10 +65,10 @@ class Format:
 
     def key(self, row: Row) -> str:
         """The row's externalId, or "" if it has none."""
-        return self.cell(row, "externalId")
+        return values.unwrapped(self.cell(row, "externalId"))
 
     def sku(self, row: Row) -> str:
-        return self.cell(row, "sku")
+        return values.unwrapped(self.cell(row, "sku"))
 
     def parent_rows(self) -> AbstractSet[int]:
         """The rows that have a key and yet are no item. Known after the survey."""
@@ -89,8 +90,12 @@ class Format:
 
     def put_key(self, draft: Draft, role: str) -> None:
         draft.put("externalId", self.at[role], _code)
-        if not draft.peek(role):
+        key = draft.peek(role)
+        if not key:
             draft.refuse(role, "is blank, and it is the item's key")
+        elif _FORMATTED_NUMBER.fullmatch(key):
+            message = "looks like a formatted number; a key is text, so 1,200 and 1200.0 are not the item 1200"
+            self.table.warnings.about_row(draft.row, self.columns.name(role), message)
 
     def put(self, draft: Draft, field: str, role: str) -> None:
         if role in self.at:
@@ -128,13 +133,8 @@ class Format:
 
     def _currency(self, given: str | None) -> str | None:
         for role in units.MONEY:
-            label = self.columns.label(role)
-            # As a last word, "all" or "top" is more likely a word than a currency.
-            written = units.currency_of(label) if label == label.upper() or self._is_known(role) else None
+            written = units.currency_of(self.columns.label(role))
             if written and given and written != given:
                 raise WrongOption(f'the column "{self.columns.name(role)}" is in {written}, not in {given}')
             given = given or written
         return given or self.usual_currency
-
-    def _is_known(self, role: str) -> bool:
-        return self.at[role] not in self.columns.settled

@@ -93,7 +93,7 @@ class ShopifyCsv(Format):
         return "/".join([handle, *escaped])
 
     def sku(self, row: Row) -> str:
-        return _unmarked(self.cell(row, "sku"))
+        return _unmarked(super().sku(row))
 
     def drafts(self, rows: Iterable[Row]) -> Iterator[Draft]:
         # A sorted sheet scatters a product's rows, so each product is held until its last one.
@@ -137,7 +137,10 @@ class ShopifyCsv(Format):
         elif "groupId" in draft.payload:
             draft.payload["externalId"] = self.key(row)
             draft.trace("externalId", "groupId")
+        problems = len(draft.problems)
         self._put_options(draft)
+        if len(draft.problems) > problems and "externalId" not in self.at:
+            draft.payload["externalId"] = None  # It is made of the options, so it may be wrong too.
         self._put_status(draft)
         if "tracker" not in self.at or draft.peek("tracker"):
             self.put(draft, "stock", "stock")

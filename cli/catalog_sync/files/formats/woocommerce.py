@@ -11,11 +11,12 @@ from catalog_sync.files.cells import Row
 from catalog_sync.files.columns import Vocabulary
 from catalog_sync.files.draft import Draft, Read
 from catalog_sync.files.formats.base import Format, folded
+from catalog_sync.files.numbers import plain_number
 from catalog_sync.files.table import Table
 
 _ATTRIBUTES = {number: (f"attribute{number}Name", f"attribute{number}Value") for number in range(1, 51)}
 _NOT_INHERITED = ("barcode", "price", "salePrice", "saleStart", "saleEnd", "stock")
-_VOLATILE = re.compile(r"[^:]+:\s*(?:_wc_gla_.*|_yoast_indexnow_last_ping)", re.I)
+_VOLATILE = re.compile(r"meta(?:dados?)?(?:wcgla.*|yoastindexnowlastping)")
 _LINE_BREAK = re.compile(r"\\?\\n")
 _FORMULA_GUARDS = ("'=", "'+", "'-", "'@")
 _MARKS = folded(
@@ -66,7 +67,9 @@ class WooCommerce(Format):
         super().__init__(table, currency)
         columns = self.columns
         volatile = [
-            i for i, name in enumerate(columns.header) if _VOLATILE.fullmatch(name) and i not in columns.settled
+            i
+            for i, name in enumerate(columns.header)
+            if _VOLATILE.fullmatch(values.fold(name)) and i not in columns.settled
         ]
         if volatile:
             columns.ignored.update(volatile)
@@ -180,7 +183,7 @@ def _types(cell: str) -> frozenset[str]:
 
 
 def _is_published(cell: str) -> bool:
-    return cell.lower() in ("1", "1.0", "1,0", "true")
+    return plain_number(cell) == 1 or cell.lower() == "true"
 
 
 def _unguarded(cell: str) -> str:

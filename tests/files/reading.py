@@ -1,0 +1,76 @@
+"""Reads files as the commands do."""
+
+import csv
+import io
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import openpyxl
+
+from catalog_core.items.canonical import parse_item
+from catalog_core.jsonio import loads
+from catalog_core.times import Clock
+from catalog_sync.files.options import ReadOptions
+from catalog_sync.files.reader import read_file
+
+SAMPLES = Path(__file__).with_name("samples")
+TABLES = ("plain.csv", "shopify.csv", "woocommerce.csv", "bling.csv")
+
+
+class Result(NamedTuple):
+    format: str
+    entries: list
+    items: dict
+    errors: list
+    warnings: list
+
+    @property
+    def hashes(self):
+        assert not self.errors
+        return {key: parse_item(item, Clock().now()).hash for key, item in self.items.items()}
+
+    def field(self, name):
+        return [item.get(name) for item in self.items.values()]
+
+
+def read_path(path, **options):
+    catalog = read_file(path, ReadOptions(**{"system": "shop", **options}))
+    entries = list(catalog.entries)
+    items = {entry.key.id: loads(entry.line) for entry in entries if not entry.error}
+    errors = [entry.error for entry in entries if entry.error]
+    return Result(catalog.format, entries, items, errors, catalog.warnings.messages())
+
+
+def sample(name, **options):
+    return read_path(SAMPLES / name, **options)
+
+
+def sample_rows(name):
+    with (SAMPLES / name).open(encoding="utf-8", newline="") as file:
+        return list(csv.reader(file, delimiter=";" if name == "bling.csv" else ","))
+
+
+def as_csv(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def as_xlsx(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    data = io.BytesIO()
+    book.save(data)
+    return data.getvalue()
+
+
+def typed(cell, mark):
+    """What a spreadsheet makes of a cell, where that does not damage a code."""
+    if re.fullmatch(rf"-?(0|[1-9]\d*)([{mark}]\d+)?", cell):
+        return float(cell.replace(",", "."))
+    return {"true": True, "false": False, "": None}.get(cell, cell)

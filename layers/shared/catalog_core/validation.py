@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 from unicodedata import normalize
 
 from pydantic import ConfigDict, PlainValidator, TypeAdapter, ValidationError, WithJsonSchema
 from pydantic_core import ErrorDetails
 
 from catalog_core.errors import InvalidInput, Problem
+from catalog_core.ids import is_id
 from catalog_core.times import parse_time
 
 T = TypeVar("T")
@@ -28,7 +29,7 @@ _WORDING = {
 
 def validate(model: type[T], value: object) -> T:
     try:
-        checked: T = _validator(model)(value)
+        checked: T = _validator(cast(type, model))(value)
     except ValidationError as error:
         raise InvalidInput(*map(_problem, error.errors(include_url=False)[:MAX_PROBLEMS])) from None
     return checked
@@ -104,3 +105,12 @@ def nullable(*types: str, **keywords: object) -> WithJsonSchema:
 
 
 Time = Annotated[int | None, PlainValidator(_time), nullable("string", format="date-time")]
+
+
+def _id(value: object) -> str:
+    if not is_id(identifier := str(value).lower()):
+        raise ValueError("must be a UUID")
+    return identifier
+
+
+Id = Annotated[str, PlainValidator(_id), WithJsonSchema({"type": "string", "format": "uuid"})]

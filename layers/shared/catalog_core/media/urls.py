@@ -30,13 +30,14 @@ class Link(NamedTuple):
         return sha256(self.normalised.encode()).hexdigest()
 
     @property
-    def host(self) -> str:
-        return self.normalised.split("/", 3)[2]
-
-    @property
     def fingerprint(self) -> str:
         """Tells one signature from another without keeping it."""
         return sha256(self.sent.encode()).hexdigest()[:12]
+
+
+def host_of(href: str) -> str:
+    """With its port, if it has one."""
+    return href.split("/", 3)[2]
 
 
 def parse_http_url(url: str) -> str:
@@ -52,8 +53,10 @@ def parse_http_url(url: str) -> str:
         href = ""
     if not href.startswith(("https://", "http://")):
         raise ValueError("must be a full http or https URL, such as https://cdn.example.com/a.jpg")
-    if "@" in href.split("/", 3)[2]:
+    if "@" in host_of(href):
         raise ValueError("must not have a user name or password")
+    if len(host_of(href)) > 260:
+        raise ValueError("has a host name that is too long for DNS")
     return href.partition("#")[0]
 
 

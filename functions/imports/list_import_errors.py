@@ -1,0 +1,11 @@
+from catalog_core.api.endpoint import Route
+from catalog_core.api.request import Request
+from catalog_core.imports import service, views
+from catalog_core.keys.rules import Scope
+
+
+@Route("GET", "/imports/{jobId}/errors", (Scope.IMPORTS,), query=views.ErrorQuery)
+def handler(request: Request) -> views.ErrorList:
+    """List a job's errors, in line order."""
+    page = service.list_errors(request.runtime, request.catalog, request.path["jobId"], request.query)
+    return {"errors": [views.error_view(error) for error in page.entries], "nextCursor": page.cursor}

@@ -1,0 +1,12 @@
+from catalog_core.api.endpoint import Route
+from catalog_core.api.request import Request
+from catalog_core.imports import service, views
+from catalog_core.keys.rules import Scope
+from catalog_core.paging import PageQuery
+
+
+@Route("GET", "/imports", (Scope.IMPORTS,), query=PageQuery)
+def handler(request: Request) -> views.JobList:
+    """List jobs, newest first."""
+    page = service.list_imports(request.runtime, request.catalog, request.query)
+    return {"imports": [views.job_view(job) for job in page.entries], "nextCursor": page.cursor}

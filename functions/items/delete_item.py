@@ -1,0 +1,14 @@
+from catalog_core.api.endpoint import Route
+from catalog_core.api.request import Request
+from catalog_core.items import service, views
+from catalog_core.items.payload import KeyPayload
+from catalog_core.keys.rules import Scope
+from catalog_core.validation import validate
+
+
+@Route("DELETE", "/items/{externalSystem}/{externalId}", (Scope.WRITE,), query=views.DeleteQuery)
+def handler(request: Request) -> views.DeleteAnswer:
+    """Delete an item. A retry is safe only with voopId."""
+    key = views.key_of(validate(KeyPayload, request.path))
+    source_time, voop_id = request.query.get("sourceUpdatedAt"), request.query.get("voopId")
+    return views.delete_answer(service.delete_item(request.runtime, request.catalog, key, source_time, voop_id))

@@ -1,0 +1,15 @@
+from catalog_core.api.endpoint import Route
+from catalog_core.api.request import Request
+from catalog_core.items import service, views
+from catalog_core.items.canonical import Document
+from catalog_core.items.payload import ItemPayload, KeyPayload
+from catalog_core.keys.rules import Scope
+from catalog_core.media.service import with_states
+from catalog_core.validation import validate
+
+
+@Route("GET", "/items/{externalSystem}/{externalId}", (Scope.READ,), answer=ItemPayload)
+def handler(request: Request) -> Document:
+    """Get an item, with the state of its media."""
+    item = service.get_item(request.runtime, request.catalog, views.key_of(validate(KeyPayload, request.path)))
+    return with_states(request.runtime, request.catalog, views.item_view(item))

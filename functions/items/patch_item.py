@@ -1,0 +1,13 @@
+from catalog_core.api.endpoint import Route
+from catalog_core.api.request import Request
+from catalog_core.items import service, views
+from catalog_core.items.payload import ItemPatch, KeyPayload
+from catalog_core.keys.rules import Scope
+from catalog_core.validation import validate
+
+
+@Route("PATCH", "/items/{externalSystem}/{externalId}", (Scope.WRITE,), body=ItemPatch)
+def handler(request: Request) -> views.UpsertAnswer:
+    """Change some fields of an item."""
+    key = views.key_of(validate(KeyPayload, request.path))
+    return views.upsert_answer(service.patch_item(request.runtime, request.catalog, key, request.json()))

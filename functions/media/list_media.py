@@ -1,0 +1,10 @@
+from catalog_core.api.endpoint import Route
+from catalog_core.api.request import Request
+from catalog_core.keys.rules import Scope
+from catalog_core.media import service
+
+
+@Route("GET", "/media", (Scope.READ,), query=service.MediaQuery)
+def handler(request: Request) -> service.MediaList:
+    """List media sources."""
+    return service.list_media(request.runtime, request.catalog, request.query)

@@ -1,0 +1,10 @@
+from catalog_core.api.endpoint import Route
+from catalog_core.api.request import Request
+from catalog_core.keys.rules import Scope
+from catalog_core.webhooks import service, views
+
+
+@Route("POST", "/webhooks/{webhookId}/resume", (Scope.WEBHOOKS,))
+def handler(request: Request) -> views.WebhookView:
+    """Resume a paused or disabled webhook."""
+    return views.webhook_view(service.resume_webhook(request.runtime, request.catalog, request.path["webhookId"]))

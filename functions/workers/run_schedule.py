@@ -1,0 +1,16 @@
+"""Each minute: rings the lanes that are due, nudges stalled imports, and looks for changes that were set aside."""
+
+from typing import Any
+
+from catalog_core.imports.service import nudge_stalled
+from catalog_core.lanes.service import ring_overdue
+from catalog_core.runtime import Runtime
+from catalog_core.telemetry import count, logger
+from catalog_core.workers import Worker
+
+
+@Worker
+def handler(event: dict[str, Any], runtime: Runtime) -> None:
+    logger.info("tick", lanes=ring_overdue(runtime), imports=nudge_stalled(runtime))
+    # Keeps the alarm raised until they are replayed.
+    count("Changes", {"waiting": int(any(runtime.bucket("SET_ASIDE").keys()))})

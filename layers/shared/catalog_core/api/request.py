@@ -1,0 +1,79 @@
+"""A request from API Gateway, as handlers see it."""
+
+from binascii import a2b_base64
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+from catalog_core.errors import InvalidInput, PayloadTooLarge
+from catalog_core.idempotency import Attempt
+from catalog_core.jsonio import loads
+from catalog_core.runtime import Runtime
+from catalog_core.validation import printable, validate
+
+T = TypeVar("T")
+
+BASE_PATH = "/api/v1/catalog"
+MAX_BODY_BYTES = 4 * 1024 * 1024
+
+
+def headers_of(event: dict[str, Any]) -> dict[str, str]:
+    return {name.lower(): value for name, value in (event.get("headers") or {}).items()}
+
+
+def api_key_of(event: dict[str, Any]) -> str | None:
+    headers = headers_of(event)
+    scheme, _, token = headers.get("authorization", "").strip().partition(" ")
+    return (token if scheme.lower() == "bearer" else headers.get("x-api-key", "")).strip() or None
+
+
+def query_of(event: dict[str, Any]) -> dict[str, str]:
+    given = event.get("multiValueQueryStringParameters") or {}
+    for name, values in given.items():
+        if len(values) > 1:
+            raise InvalidInput.at(printable(name, 100), "must be given only once")
+    return event.get("queryStringParameters") or {}
+
+
+def path_parameters_of(event: dict[str, Any], route: str) -> dict[str, str]:
+    """Read from the path itself, in which REST APIs leave the escapes. The last parameter takes all that is left."""
+    names = route.split("/")
+    parts = event["path"].partition(BASE_PATH)[2].split("/", len(names) - 1)
+    found = {}
+    for name, part in zip(names, parts, strict=False):
+        if name.startswith("{"):
+            try:
+                found[name.strip("{}")] = unquote(part, errors="strict")
+            except UnicodeError:
+                raise InvalidInput.at(name.strip("{}"), "must be percent-encoded UTF-8") from None
+    return found
+
+
+@dataclass(frozen=True)
+class Request:
+    runtime: Runtime
+    catalog: str
+    path: dict[str, str]
+    # Checked against the endpoint's `query` model.
+    query: Any
+    event: dict[str, Any]
+
+    def json(self, if_empty: object = None) -> Any:
+        text = self.event.get("body") or ""
+        body = a2b_base64(text) if self.event.get("isBase64Encoded") else text.encode(errors="surrogatepass")
+        if len(body) > MAX_BODY_BYTES:
+            raise PayloadTooLarge(f"The body must be at most 4 MB, and has {len(body):,} bytes. Send fewer items.")
+        if body.strip():
+            return loads(body)
+        if if_empty is None:
+            raise InvalidInput.at("", "the body is empty, and must be a JSON object")
+        return if_empty
+
+    def body(self, model: type[T], if_empty: object = None) -> T:
+        return validate(model, self.json(if_empty))
+
+    def attempt(self, body: object) -> Attempt | None:
+        key = headers_of(self.event).get("idempotency-key")
+        if key is not None and not 1 <= len(key) <= 255:
+            raise InvalidInput.at("Idempotency-Key", "must be 1 to 255 characters")
+        return None if key is None else Attempt(printable(key, 255), body)

@@ -1,0 +1,68 @@
+"""API keys: their form, scopes and tiers."""
+
+import re
+import secrets
+from collections.abc import Iterable
+from enum import StrEnum
+from hashlib import sha256
+
+from catalog_core.errors import InvalidInput
+from catalog_core.records import Record
+
+KEY_PATTERN = re.compile("vpk_(live|test)_[0-9a-f]{32}")
+TIERS = {"free": 100, "pro": 1_000, "enterprise": 10_000}
+
+_CATALOG_NAME = re.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}")
+
+
+class Scope(StrEnum):
+    READ = "catalog:read"
+    WRITE = "catalog:write"
+    IMPORTS = "bulk_import:manage"
+    WEBHOOKS = "webhook:manage"
+
+
+class ApiKey(Record, frozen=True, kw_only=True):
+    kind = "key"
+    digest: str
+    prefix: str
+    catalog_name: str
+    scopes: tuple[Scope, ...]
+    created_at: int
+    test: bool = False
+    tier: str | None = None
+    revoked_at: int | None = None
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.digest, "key"
+
+    @property
+    def catalog(self) -> str:
+        """Starts every row key and object key. No name has a `~`, so a sandbox twin is never another's catalog."""
+        return f"{self.catalog_name}~test" if self.test else self.catalog_name
+
+
+def digest_of(secret: str) -> str:
+    return sha256(secret.encode()).hexdigest()
+
+
+def new_key(catalog: str, scopes: Iterable[str], tier: str | None, test: bool, now: int) -> tuple[str, ApiKey]:
+    """The key's text, which is shown once, and what is stored of it."""
+    if not _CATALOG_NAME.fullmatch(catalog):
+        raise InvalidInput.at("catalog", "must be 1 to 63 letters, digits, dots, dashes or underscores")
+    if tier is not None and tier not in TIERS:
+        raise InvalidInput.at("tier", f"must be one of {', '.join(TIERS)}")
+    if not set(Scope).issuperset(chosen := set(scopes) or set(Scope)):
+        raise InvalidInput.at("scope", f"must be one of {', '.join(Scope)}")
+    digits = secrets.token_hex(16)
+    secret = f"vpk_{'test' if test else 'live'}_{digits}"
+    return secret, ApiKey(
+        digest=digest_of(secret),
+        prefix=digits[:8],
+        catalog_name=catalog,
+        scopes=tuple(scope for scope in Scope if scope in chosen),
+        created_at=now,
+        test=test,
+        tier=tier,
+    )

@@ -1,0 +1,67 @@
+"""Makes, checks and revokes keys, and counts the requests of those with a tier."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from catalog_core.aws.dynamo import Key
+from catalog_core.aws.record_store import RecordStore
+from catalog_core.errors import Conflict, NotFound, Unauthorized
+from catalog_core.keys.rules import KEY_PATTERN, TIERS, ApiKey, digest_of, new_key
+from catalog_core.runtime import Runtime
+from catalog_core.times import HOUR, MINUTE
+
+
+class Usage(NamedTuple):
+    limit: int
+    used: int
+    resets_at: int
+
+
+def _keys(runtime: Runtime) -> RecordStore[ApiKey]:
+    return RecordStore(runtime.table("KEYS"), ApiKey)
+
+
+def authenticate(runtime: Runtime, secret: str | None) -> ApiKey:
+    if not secret:
+        raise Unauthorized("Send an API key, as 'Authorization: Bearer KEY' or 'X-API-Key: KEY'.")
+    key = _keys(runtime).get((digest_of(secret), "key")) if KEY_PATTERN.fullmatch(secret) else None
+    if key is None or key.revoked_at:
+        raise Unauthorized("The API key is unknown or revoked.")
+    return key
+
+
+def count_request(runtime: Runtime, key: ApiKey) -> Usage | None:
+    if key.tier is None:
+        return None
+    minute = runtime.clock.now() // MINUTE
+    resets_at = (minute + 1) * MINUTE
+    used = runtime.table("RATES").add_one(Key(f"{key.catalog}#{key.digest}", str(minute)), resets_at + HOUR)
+    return Usage(TIERS[key.tier], used, resets_at)
+
+
+def create_key(
+    runtime: Runtime, catalog: str, scopes: Iterable[str] = (), tier: str | None = None, test: bool = False
+) -> str:
+    secret, key = new_key(catalog, scopes, tier, test, runtime.clock.now())
+    _keys(runtime).put_many([key])
+    return secret
+
+
+def list_keys(runtime: Runtime) -> list[ApiKey]:
+    keys = _keys(runtime)
+    found = (key for rows in keys.table.scan() for row in rows if (key := keys.read(row)))
+    return sorted(found, key=lambda key: key.created_at)
+
+
+def revoke_key(runtime: Runtime, prefix: str) -> ApiKey:
+    """Takes the 8 digits that a listing shows, with or without `vpk_live_`, or the whole key."""
+    digits = prefix.rpartition("_")[2]
+    matches = [key for key in list_keys(runtime) if key.prefix == digits or key.digest == digest_of(prefix)]
+    if not matches:
+        raise NotFound("No key has that prefix. Give the 8 digits that `keys list` shows.")
+    if len(matches) > 1:
+        raise Conflict("Two keys have that prefix. Give the whole key.")
+    now = runtime.clock.now()
+    return _keys(runtime).change(matches[0], lambda key: replace(key, revoked_at=key.revoked_at or now)) or matches[0]

@@ -1,0 +1,99 @@
+"""The media worker: checks the sources that are due at one host of one catalog."""
+
+from contextlib import closing
+from tempfile import SpooledTemporaryFile
+from threading import Semaphore
+from typing import IO
+
+from msgspec.structs import replace
+
+from catalog_core.lanes.turn import Turn, turn_at
+from catalog_core.media import rules
+from catalog_core.media.download import Limits, download
+from catalog_core.media.rules import Failure, Fetched, Source
+from catalog_core.media.store import is_referenced, recheck_interval, sources_of
+from catalog_core.outbound.http import Outbound
+from catalog_core.runtime import Runtime
+from catalog_core.telemetry import count, logger
+from catalog_core.times import MINUTE
+
+# The function's timeout, in template.yaml, lies between a turn plus one download, and the lease.
+TURN = MINUTE
+LEASE = 5 * MINUTE
+_THROTTLES_BEFORE_A_PAUSE = 5
+_LONGEST_PAUSE = 15 * MINUTE
+_IN_MEMORY_BYTES = 1 << 20
+
+
+def ingest_lane(runtime: Runtime, lane: str, limits: Limits = Limits()) -> None:  # noqa: B008
+    width = int(runtime.settings["MEDIA_CONCURRENCY"])
+    with turn_at(runtime, lane, sources_of(runtime), TURN, LEASE) as turn:
+        if turn:
+            with closing(Outbound(runtime.settings["OUTBOUND_ALLOW"], width)) as http:
+                ingest = _Ingest(runtime, turn, http, width, limits)
+                # The extra threads keep the host busy while others store what they have fetched.
+                turn.run(ingest.check, width + width // 2)
+            count("Media", {name: ingest.outcomes.count(name) for name in set(ingest.outcomes)})
+
+
+class _Ingest:
+    def __init__(self, runtime: Runtime, turn: Turn[Source], http: Outbound, width: int, limits: Limits) -> None:
+        self._runtime = runtime
+        self._sources = sources_of(runtime)
+        self._recheck = recheck_interval(runtime)
+        self._turn = turn
+        self._http = http
+        self._limits = limits
+        self._requests = Semaphore(width)
+        self._throttles_in_a_row = 0
+        self.outcomes: list[str] = []
+
+    def check(self, due: Source) -> None:
+        if not due.wanted and not self._still_scheduled(due):
+            return
+        source = self._sources.change(due, lambda s: replace(s, status="fetching") if s.status == "pending" else s)
+        if source is None:
+            return
+        with SpooledTemporaryFile(_IN_MEMORY_BYTES) as file:
+            with self._requests:
+                result = self._download(source, file) if self._turn.is_open else None
+            if result is None:
+                self._sources.change(source, lambda s: replace(s, status="pending") if s.status == "fetching" else s)
+                return
+            if isinstance(result, Failure):
+                self.outcomes.append("failed")
+            elif result.asset == source.asset:
+                self.outcomes.append("unchanged")
+            else:
+                file.seek(0)
+                key = rules.asset_key(source.catalog, result.asset.id)
+                self._runtime.bucket("ASSETS").put(key, file, result.asset.content_type)
+                self.outcomes.append("stored")
+        now = self._runtime.clock.now()
+        self._sources.change(source, lambda current: rules.checked(current, source, result, now, self._recheck))
+
+    def _still_scheduled(self, source: Source) -> bool:
+        """Takes off the schedule a source that no item uses, or whose periodic check has been turned off."""
+        if (self._recheck or source.error) and is_referenced(self._runtime, source):
+            return True
+        resting = self._sources.change(source, lambda s: s if s.wanted else replace(s, due_at=None))
+        # An item that took it up in between saw it still on the schedule.
+        if resting and is_referenced(self._runtime, resting):
+            self._sources.change(resting, lambda s: rules.rescheduled(s, self._recheck))
+        return False
+
+    def _download(self, source: Source, file: IO[bytes]) -> Fetched | Failure:
+        try:
+            result = download(self._http, source, file, self._limits)
+        except Exception as error:
+            # One strange answer must not stop a lane. Only the type is logged: the message may quote the URL.
+            logger.error("download failed", source_id=source.id, error_type=type(error).__name__)
+            return Failure("the host's answer could not be read", passing=True)
+        if isinstance(result, Failure) and result.throttled:
+            self._throttles_in_a_row += 1
+            if self._throttles_in_a_row >= _THROTTLES_BEFORE_A_PAUSE:
+                wait = min(max(result.retry_after, rules.QUICK_RETRIES[0]), _LONGEST_PAUSE)
+                self._turn.pause(self._runtime.clock.now() + wait)
+        else:
+            self._throttles_in_a_row = 0
+        return result

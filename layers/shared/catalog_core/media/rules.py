@@ -1,0 +1,147 @@
+"""A source is one URL identity in one catalog. These rules say when it is fetched, and what a fetch makes of it."""
+
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from catalog_core.lanes.rules import lane_name
+from catalog_core.media.urls import Link, host_of
+from catalog_core.records import Record
+from catalog_core.times import DAY, MINUTE, SECOND
+
+Status = Literal["pending", "fetching", "stored", "failed", "skipped_oversized", "skipped_invalid_type"]
+
+GIVEN_UP = ("failed", "skipped_oversized", "skipped_invalid_type")
+QUICK_RETRIES = (30 * SECOND, MINUTE, 2 * MINUTE, 4 * MINUTE, 8 * MINUTE)
+WEEK = 7 * DAY
+_SIGNATURES_KEPT = 20
+
+
+class Asset(NamedTuple):
+    id: str
+    content_type: str
+    size: int
+
+
+class Source(Record, frozen=True, kw_only=True):
+    kind = "source"
+    catalog: str
+    id: str
+    url: str
+    # What is downloaded, where it is not `url`. It can be signed, so it is never shown.
+    sent: str | None = None
+    signed: bool = False
+    signatures_seen: tuple[str, ...] = ()
+    status: Status = "pending"
+    asset: Asset | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    checked_at: int | None = None
+    error: str | None = None
+    due_at: int | None = None
+    # Someone is waiting for this check. One that is only on the schedule is dropped where no item uses the source.
+    wanted: bool = False
+    refreshes: int = 0
+    retries: int = 0
+    failing_since: int | None = None
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return source_key(self.catalog, self.id)
+
+    @property
+    def due(self) -> tuple[str, int] | None:
+        return None if self.due_at is None else (lane_name(self.catalog, "media", host_of(self.url)), self.due_at)
+
+
+class Fetched(NamedTuple):
+    asset: Asset
+    etag: str | None
+    last_modified: str | None
+
+
+class Failure(NamedTuple):
+    message: str
+    status: Status = "failed"
+    passing: bool = False
+    retry_after: int = 0
+    throttled: bool = False
+
+
+def source_partition(catalog: str, first_digit: str) -> str:
+    return f"{catalog}#source#{first_digit}"
+
+
+def source_key(catalog: str, source_id: str) -> tuple[str, str]:
+    return source_partition(catalog, source_id[0]), source_id
+
+
+def asset_key(catalog: str, asset_id: str) -> str:
+    return f"{catalog}/{asset_id}"
+
+
+def offered(source: Source | None, catalog: str, link: Link, new_to_item: bool, now: int, recheck: int) -> Source:
+    """An item has come with this link."""
+    if source is None:
+        return _wanted(_with_link(Source(catalog=catalog, id=link.source_id, url=link.normalised), link), now)
+    age = 0 if source.checked_at is None else now - source.checked_at
+    needs_check = (new_to_item and age > DAY) or 0 < recheck <= age
+    is_fresh = (link.signed or source.signed) and link.fingerprint not in source.signatures_seen
+    if is_fresh and (needs_check or source.status != "stored" or source.error):
+        return _wanted(_with_link(source, link), now)
+    if new_to_item and age > DAY and not source.wanted:
+        return _wanted(source, now)
+    return rescheduled(source, recheck) if new_to_item else source
+
+
+def refreshed(source: Source, now: int) -> Source:
+    return replace(_wanted(source, now), refreshes=source.refreshes + 1)
+
+
+def rescheduled(source: Source, recheck: int) -> Source:
+    """Puts back on the schedule a source that left it because no item used it."""
+    if source.due_at is not None or source.checked_at is None:
+        return source
+    if source.failing_since is not None:
+        wait = DAY if source.checked_at - source.failing_since < WEEK else WEEK
+    elif recheck and not source.signed and (source.etag or source.last_modified):
+        wait = recheck
+    else:
+        return source
+    return replace(source, due_at=source.checked_at + wait)
+
+
+def checked(source: Source, started: Source, result: Fetched | Failure, now: int, recheck: int) -> Source:
+    """The source after a check that began when it was `started`."""
+    if source.checked_at != started.checked_at:
+        return source
+    after = replace(source, checked_at=now, due_at=None, wanted=False, retries=0)
+    if isinstance(result, Fetched):
+        after = replace(after, status="stored", error=None, failing_since=None, **result._asdict())
+    elif source.sent != started.sent:
+        return _wanted(source, now)
+    elif result.passing and source.retries < len(QUICK_RETRIES) and (source.wanted or source.failing_since is None):
+        after = replace(
+            after,
+            status="stored" if source.asset else "pending",
+            error=result.message,
+            due_at=now + max(QUICK_RETRIES[source.retries], result.retry_after),
+            wanted=source.wanted,
+            retries=source.retries + 1,
+        )
+    else:
+        status = "stored" if source.asset else result.status
+        after = replace(after, status=status, error=result.message, failing_since=source.failing_since or now)
+    return _wanted(after, now) if source.refreshes != started.refreshes else rescheduled(after, recheck)
+
+
+def _with_link(source: Source, link: Link) -> Source:
+    seen = (*source.signatures_seen, link.fingerprint)[-_SIGNATURES_KEPT:] if link.signed or source.signed else ()
+    return replace(
+        source, sent=None if link.sent == source.url else link.sent, signed=link.signed, signatures_seen=seen
+    )
+
+
+def _wanted(source: Source, now: int) -> Source:
+    status = "pending" if source.status in GIVEN_UP else source.status
+    return replace(source, status=status, wanted=True, retries=0, due_at=now)

@@ -1,0 +1,50 @@
+"""Sources, and the references that say which items use them."""
+
+from collections.abc import Mapping
+
+from catalog_core.aws.dynamo import Key
+from catalog_core.aws.record_store import RecordStore, to_row
+from catalog_core.media.rules import Source
+from catalog_core.records import Record
+from catalog_core.runtime import Runtime
+from catalog_core.times import DAY
+
+
+class Reference(Record, frozen=True, kw_only=True):
+    """A row, not a counter, so that a replayed change cannot count twice."""
+
+    kind = "reference"
+    catalog: str
+    source_id: str
+    item: str
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return _references_to(self.catalog, self.source_id), self.item
+
+
+def _references_to(catalog: str, source_id: str) -> str:
+    return f"{catalog}#refs#{source_id}"
+
+
+def sources_of(runtime: Runtime) -> RecordStore[Source]:
+    return RecordStore(runtime.table("MEDIA"), Source)
+
+
+def recheck_interval(runtime: Runtime) -> int:
+    return int(float(runtime.settings["MEDIA_RECHECK_DAYS"]) * DAY)
+
+
+def set_references(runtime: Runtime, exists: Mapping[Reference, bool]) -> None:
+    runtime.table("MEDIA").write_many(
+        [to_row(reference) for reference, wanted in exists.items() if wanted],
+        [Key(*reference.key) for reference, wanted in exists.items() if not wanted],
+    )
+
+
+def count_references(runtime: Runtime, source: Source) -> int:
+    return runtime.table("MEDIA").count(_references_to(source.catalog, source.id))
+
+
+def is_referenced(runtime: Runtime, source: Source) -> bool:
+    return bool(runtime.table("MEDIA").query(_references_to(source.catalog, source.id), limit=1)[0])

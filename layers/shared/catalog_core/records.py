@@ -1,0 +1,25 @@
+"""The base of everything that is stored besides items."""
+
+from typing import ClassVar
+
+import msgspec
+
+
+class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Stored as JSON, so field names and defaults are stored data. A new field needs a default."""
+
+    kind: ClassVar[str]
+    rev: str = ""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        raise NotImplementedError
+
+    @property
+    def due(self) -> tuple[str, int] | None:
+        """The lane in which this record waits for work, and from when."""
+        return None
+
+    @property
+    def expires_at(self) -> int | None:
+        return None

@@ -1,0 +1,153 @@
+"""Webhooks, their deliveries, and the retry schedule."""
+
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from catalog_core.ids import timed_id
+from catalog_core.jsonio import dumps
+from catalog_core.lanes.rules import lane_name
+from catalog_core.records import Record
+from catalog_core.times import DAY, HOUR, MINUTE, SECOND, format_time
+
+WebhookStatus = Literal["active", "paused", "disabled"]
+DeliveryStatus = Literal["pending", "delivered", "exhausted"]
+
+MAX_WEBHOOKS = 20
+RETRIES = (5 * SECOND, 25 * SECOND, 2 * MINUTE, 10 * MINUTE, 30 * MINUTE, 2 * HOUR, 6 * HOUR)
+JITTER = 0.2
+EXHAUSTED_TO_DISABLE = 20
+OLD_SECRET_LIFE = DAY
+DELIVERY_LIFE = 30 * DAY
+
+
+class Event(NamedTuple):
+    catalog: str
+    type: str
+    resource_id: str
+    at: int
+    data: dict[str, object]
+    # Tells this change from any other, and is the same each time that it is dispatched.
+    change: str
+
+    @property
+    def id(self) -> str:
+        return timed_id(self.at, self.catalog, self.type, self.change)
+
+    def body(self) -> str:
+        head = {"id": self.id, "type": self.type, "catalogId": self.catalog, "resourceId": self.resource_id}
+        return dumps(head | {"createdAt": format_time(self.at), "data": self.data}).decode()
+
+
+class Webhook(Record, frozen=True, kw_only=True):
+    kind = "webhook"
+    catalog: str
+    id: str
+    url: str
+    events: tuple[str, ...]
+    secret: str
+    created_at: int
+    description: str | None = None
+    status: WebhookStatus = "active"
+    old_secret: str | None = None
+    rotated_at: int = 0
+    exhausted_in_a_row: int = 0
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return webhooks_partition(self.catalog), self.id
+
+    @property
+    def lane(self) -> str:
+        return lane_name(self.catalog, "webhook", self.id)
+
+    def wants(self, event: Event) -> bool:
+        subscribed = {"*", event.type, event.type.partition(".")[0] + ".*"}.intersection(self.events)
+        return bool(subscribed) and self.status != "disabled" and self.created_at <= event.at
+
+    def secrets(self, now: int) -> list[str]:
+        """The newest first."""
+        return (
+            [self.secret, self.old_secret]
+            if self.old_secret and now < self.rotated_at + OLD_SECRET_LIFE
+            else [self.secret]
+        )
+
+
+class Delivery(Record, frozen=True, kw_only=True):
+    kind = "delivery"
+    catalog: str
+    webhook_id: str
+    id: str
+    event_id: str
+    event_type: str
+    body: str
+    created_at: int
+    due_at: int | None
+    status: DeliveryStatus = "pending"
+    attempts: int = 0
+    last_status_code: int | None = None
+    last_error: str | None = None
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return deliveries_partition(self.catalog, self.webhook_id), self.id
+
+    @property
+    def due(self) -> tuple[str, int] | None:
+        return None if self.due_at is None else (lane_name(self.catalog, "webhook", self.webhook_id), self.due_at)
+
+    @property
+    def expires_at(self) -> int:
+        return self.created_at + DELIVERY_LIFE
+
+
+class Answer(NamedTuple):
+    status_code: int | None
+    # None is success.
+    error: str | None = None
+    retry_after: int = 0
+
+
+def webhooks_partition(catalog: str) -> str:
+    return f"{catalog}#webhooks"
+
+
+def deliveries_partition(catalog: str, webhook_id: str) -> str:
+    return f"{catalog}#deliveries#{webhook_id}"
+
+
+def delivery_of(event: Event, webhook: Webhook) -> Delivery:
+    event_id = event.id
+    return Delivery(
+        catalog=webhook.catalog,
+        webhook_id=webhook.id,
+        id=timed_id(event.at, event_id, webhook.id),
+        event_id=event_id,
+        event_type=event.type,
+        body=event.body(),
+        created_at=event.at,
+        due_at=event.at,
+    )
+
+
+def attempted(delivery: Delivery, answer: Answer, now: int, chance: float) -> Delivery:
+    """`chance`, from 0 to 1, is the jitter."""
+    after = replace(
+        delivery, attempts=delivery.attempts + 1, last_status_code=answer.status_code, last_error=answer.error
+    )
+    if answer.error is None:
+        return replace(after, status="delivered", due_at=None)
+    if delivery.attempts >= len(RETRIES):
+        return replace(after, status="exhausted", due_at=None)
+    wait = int(RETRIES[delivery.attempts] * (1 + JITTER * chance))
+    return replace(after, due_at=now + max(wait, answer.retry_after))
+
+
+def after_delivery(webhook: Webhook, status: DeliveryStatus) -> Webhook:
+    if status == "pending":
+        return webhook
+    in_a_row = webhook.exhausted_in_a_row + 1 if status == "exhausted" else 0
+    return replace(
+        webhook, exhausted_in_a_row=in_a_row, status="disabled" if in_a_row >= EXHAUSTED_TO_DISABLE else webhook.status
+    )

@@ -1,0 +1,121 @@
+"""What the webhook endpoints take and answer."""
+
+from typing import Annotated, Any, Literal, NotRequired
+
+from pydantic import Field, PlainValidator, WithJsonSchema, with_config
+from typing_extensions import TypedDict
+
+from catalog_core.media.urls import MAX_URL_LENGTH, parse_http_url
+from catalog_core.paging import PageQuery
+from catalog_core.times import format_optional, format_time
+from catalog_core.validation import CLOSED, nullable, text
+from catalog_core.webhooks.rules import Delivery, DeliveryStatus, Webhook, WebhookStatus
+
+EventType = Literal[
+    "*",
+    "item.created",
+    "item.updated",
+    "item.deleted",
+    "item.*",
+    "media.ingested",
+    "media.ingestion_failed",
+    "media.*",
+    "import.completed",
+    "import.failed",
+    "import.*",
+    "webhook.test",
+    # These never fire: a variant is an item, and stock is one of its fields.
+    "stock.adjusted",
+    "variant.created",
+    "variant.updated",
+    "variant.deleted",
+    "variant.*",
+]
+
+
+def _url(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError("must be a string")
+    parse_http_url(value)
+    return value.strip()
+
+
+@with_config(CLOSED)
+class WebhookRequest(TypedDict):
+    url: Annotated[str, PlainValidator(_url), WithJsonSchema({"type": "string", "maxLength": MAX_URL_LENGTH})]
+    events: Annotated[list[EventType], Field(min_length=1, max_length=100)]
+    description: NotRequired[Annotated[Any, PlainValidator(text(500)), nullable("string", maxLength=500)]]
+
+
+@with_config(CLOSED)
+class DeliveryQuery(PageQuery, total=False):
+    status: DeliveryStatus
+
+
+class WebhookView(TypedDict):
+    id: str
+    url: str
+    events: list[str]
+    status: WebhookStatus
+    description: str | None
+    createdAt: str
+
+
+class Secret(TypedDict):
+    secret: str
+
+
+class NewWebhook(WebhookView, Secret):
+    pass
+
+
+class WebhookList(TypedDict):
+    webhooks: list[WebhookView]
+    nextCursor: str | None
+
+
+class WebhookDeleted(TypedDict):
+    id: str
+    outcome: Literal["deleted"]
+
+
+class DeliveryView(TypedDict):
+    id: str
+    eventId: str
+    eventType: str
+    status: DeliveryStatus
+    attempts: int
+    lastStatusCode: int | None
+    lastError: str | None
+    nextAttemptAt: str | None
+    createdAt: str
+
+
+class DeliveryList(TypedDict):
+    deliveries: list[DeliveryView]
+    nextCursor: str | None
+
+
+def webhook_view(webhook: Webhook) -> WebhookView:
+    return {
+        "id": webhook.id,
+        "url": webhook.url,
+        "events": list(webhook.events),
+        "status": webhook.status,
+        "description": webhook.description,
+        "createdAt": format_time(webhook.created_at),
+    }
+
+
+def delivery_view(delivery: Delivery) -> DeliveryView:
+    return {
+        "id": delivery.id,
+        "eventId": delivery.event_id,
+        "eventType": delivery.event_type,
+        "status": delivery.status,
+        "attempts": delivery.attempts,
+        "lastStatusCode": delivery.last_status_code,
+        "lastError": delivery.last_error,
+        "nextAttemptAt": format_optional(delivery.due_at),
+        "createdAt": format_time(delivery.created_at),
+    }

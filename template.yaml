@@ -1,0 +1,1237 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: Catalog Sync, idempotent product-catalog sync with deduplicated media
+
+Parameters:
+  Architecture:
+    Type: String
+    Default: arm64
+    AllowedValues: [arm64, x86_64]
+  OutboundAllow:
+    Type: String
+    Default: public
+    AllowedPattern: "[A-Za-z0-9._:/, -]+"
+    Description: What media downloads and webhooks may reach, separated by commas. "public", host names and networks.
+  MediaConcurrency:
+    Type: Number
+    Default: 10
+    MinValue: 1
+    MaxValue: 40
+    Description: Requests at a time from one catalog to one image host.
+  MediaRecheckDays:
+    Type: Number
+    Default: 7
+    MinValue: 0
+    Description: How often stored images are checked for changes. 0 is never.
+  ImportConcurrency:
+    Type: Number
+    Default: 4
+    MinValue: 2
+    MaxValue: 100
+    Description: Import chunks that run at a time, over all catalogs.
+  LaneConcurrency:
+    Type: Number
+    Default: 10
+    MinValue: 2
+    MaxValue: 1000
+    Description: Image hosts that are served at a time, and as many webhooks.
+  RequestsPerSecond:
+    Type: Number
+    Default: 500
+    MinValue: 1
+    Description: The gateway's throttle.
+  LogRetentionDays:
+    Type: Number
+    Default: 30
+    AllowedValues: [1, 7, 14, 30, 90, 365]
+  AlarmEmail:
+    Type: String
+    Default: ""
+    Description: Gets the alarms, once its owner confirms. Or subscribe to the AlarmTopic output yourself.
+
+Conditions:
+  HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
+
+Globals:
+  Function:
+    Runtime: python3.13
+    Architectures: [!Ref Architecture]
+    CodeUri: functions/
+    Layers: [!Ref SharedLayer]
+    MemorySize: 1024
+    Timeout: 28
+    LoggingConfig:
+      LogGroup: !Ref Logs
+    Environment:
+      Variables:
+        POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName
+        OUTBOUND_ALLOW: !Ref OutboundAllow
+        MEDIA_CONCURRENCY: !Ref MediaConcurrency
+        MEDIA_RECHECK_DAYS: !Ref MediaRecheckDays
+        ITEMS_TABLE: !Ref ItemsTable
+        SKUS_TABLE: !Ref SkusTable
+        MEDIA_TABLE: !Ref MediaTable
+        IMPORTS_TABLE: !Ref ImportsTable
+        WEBHOOKS_TABLE: !Ref WebhooksTable
+        LANES_TABLE: !Ref LanesTable
+        KEYS_TABLE: !Ref KeysTable
+        RATES_TABLE: !Ref RatesTable
+        ASSETS_BUCKET: !Ref AssetsBucket
+        IMPORTS_BUCKET: !Ref ImportsBucket
+        SET_ASIDE_BUCKET: !Ref SetAsideBucket
+        MEDIA_QUEUE: !Ref MediaQueue
+        WEBHOOK_QUEUE: !Ref WebhookQueue
+        SPLIT_QUEUE: !Ref SplitQueue
+        IMPORT_QUEUE: !Ref ImportQueue
+
+Resources:
+  SharedLayer:
+    Type: AWS::Serverless::LayerVersion
+    Metadata:
+      BuildMethod: makefile
+    Properties:
+      ContentUri: layers/shared/
+      CompatibleRuntimes: [python3.13]
+      RetentionPolicy: Delete
+
+  # One group for all functions, so that one search finds a request ID.
+  Logs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+  # ---- The API: one function for each endpoint ----
+
+  Api:
+    Type: AWS::Serverless::Api
+    Properties:
+      Name: !Ref AWS::StackName
+      StageName: live
+      OpenApiVersion: 3.0.1
+      EndpointConfiguration: {Type: REGIONAL}
+      # Bodies reach the functions as the bytes that were sent, so text that is not UTF-8 is refused, not garbled.
+      BinaryMediaTypes: ["*~1*"]
+      MethodSettings:
+        - {ResourcePath: "/*", HttpMethod: "*", ThrottlingRateLimit: !Ref RequestsPerSecond, ThrottlingBurstLimit: 1000}
+      # The gateway's own errors, in the API's envelope.
+      GatewayResponses:
+        MISSING_AUTHENTICATION_TOKEN:
+          StatusCode: 404
+          ResponseParameters:
+            Headers: {X-Request-Id: context.requestId}
+          ResponseTemplates:
+            application/json: >-
+              {"success":false,"error":{"code":"not_found","message":"There is no such method and path."}}
+        REQUEST_TOO_LARGE:
+          StatusCode: 413
+          ResponseParameters:
+            Headers: {X-Request-Id: context.requestId}
+          ResponseTemplates:
+            application/json: >-
+              {"success":false,"error":{"code":"payload_too_large","message":"The body must be at most 4 MB."}}
+        THROTTLED:
+          StatusCode: 429
+          ResponseParameters:
+            Headers: {X-Request-Id: context.requestId, Retry-After: "'1'"}
+          ResponseTemplates:
+            application/json: >-
+              {"success":false,"error":{"code":"too_many_requests","message":"The gateway is throttling.","retryAfter":1}}
+        DEFAULT_4XX:
+          ResponseParameters:
+            Headers: {X-Request-Id: context.requestId}
+          ResponseTemplates:
+            application/json: >-
+              {"success":false,"error":{"code":"validation_error","message":"The gateway refused the request."}}
+        DEFAULT_5XX:
+          StatusCode: 503
+          ResponseParameters:
+            Headers: {X-Request-Id: context.requestId, Retry-After: "'1'"}
+          ResponseTemplates:
+            application/json: >-
+              {"success":false,"error":{"code":"unavailable","message":"The service did not answer in time.","retryAfter":1}}
+
+  # Every endpoint reads its key, and counts the request if the key has a tier.
+  CheckKey:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: dynamodb:GetItem, Resource: !GetAtt KeysTable.Arn}
+          - {Effect: Allow, Action: dynamodb:UpdateItem, Resource: !GetAtt RatesTable.Arn}
+
+  # The upsert path. It touches the media table only to pass on a fresh signature.
+  WriteItems:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: [dynamodb:BatchGetItem, dynamodb:PutItem], Resource: !GetAtt ItemsTable.Arn}
+          - Effect: Allow
+            Action: [dynamodb:BatchGetItem, dynamodb:PutItem, dynamodb:DeleteItem]
+            Resource: !GetAtt SkusTable.Arn
+          - Effect: Allow
+            Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem]
+            Resource: !GetAtt MediaTable.Arn
+
+  # A worker leases a lane, and deletes it once it has long been empty.
+  TakeLane:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem]
+            Resource: !GetAtt LanesTable.Arn
+
+  UpsertItem:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: items.upsert_item.handler
+      Policies:
+        - !Ref CheckKey
+        - !Ref WriteItems
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: /api/v1/catalog/items/upsert}
+
+  BulkUpsertItems:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: items.bulk_upsert_items.handler
+      MemorySize: 1769 # One whole CPU
+      Policies:
+        - !Ref CheckKey
+        - !Ref WriteItems
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: /api/v1/catalog/items/bulk-upsert}
+
+  ListItems:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: items.list_items.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:Query, dynamodb:BatchGetItem], Resource: !GetAtt ItemsTable.Arn}
+            - {Effect: Allow, Action: dynamodb:BatchGetItem, Resource: !GetAtt SkusTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/v1/catalog/items}
+
+  GetItem:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: items.get_item.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: dynamodb:BatchGetItem, Resource: !GetAtt ItemsTable.Arn}
+            - {Effect: Allow, Action: dynamodb:BatchGetItem, Resource: !GetAtt MediaTable.Arn}
+            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${AssetsBucket.Arn}/*"}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/v1/catalog/items/{externalSystem}/{externalId+}"}
+
+  GetItemByQuery:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: items.get_item_by_query.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: dynamodb:BatchGetItem, Resource: !GetAtt ItemsTable.Arn}
+            - {Effect: Allow, Action: dynamodb:BatchGetItem, Resource: !GetAtt MediaTable.Arn}
+            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${AssetsBucket.Arn}/*"}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/v1/catalog/item}
+
+  PatchItem:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: items.patch_item.handler
+      Policies:
+        - !Ref CheckKey
+        - !Ref WriteItems
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: PATCH, Path: "/api/v1/catalog/items/{externalSystem}/{externalId+}"}
+
+  PatchItemByQuery:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: items.patch_item_by_query.handler
+      Policies:
+        - !Ref CheckKey
+        - !Ref WriteItems
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: PATCH, Path: /api/v1/catalog/item}
+
+  DeleteItem:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: items.delete_item.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:BatchGetItem, dynamodb:PutItem], Resource: !GetAtt ItemsTable.Arn}
+            - {Effect: Allow, Action: dynamodb:DeleteItem, Resource: !GetAtt SkusTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties:
+            RestApiId: !Ref Api
+            Method: DELETE
+            Path: /api/v1/catalog/items/{externalSystem}/{externalId+}
+
+  DeleteItemByQuery:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: items.delete_item_by_query.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:BatchGetItem, dynamodb:PutItem], Resource: !GetAtt ItemsTable.Arn}
+            - {Effect: Allow, Action: dynamodb:DeleteItem, Resource: !GetAtt SkusTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: DELETE, Path: /api/v1/catalog/item}
+
+  ListMedia:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: media.list_media.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: dynamodb:Query, Resource: !GetAtt MediaTable.Arn}
+            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${AssetsBucket.Arn}/*"}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/v1/catalog/media}
+
+  GetMedium:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: media.get_medium.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:Query], Resource: !GetAtt MediaTable.Arn}
+            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${AssetsBucket.Arn}/*"}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/v1/catalog/media/{sourceId}"}
+
+  RefreshMedium:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: media.refresh_medium.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:Query]
+              Resource: !GetAtt MediaTable.Arn
+            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${AssetsBucket.Arn}/*"}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/v1/catalog/media/{sourceId}/refresh"}
+
+  CreateImport:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: imports.create_import.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:PutItem], Resource: !GetAtt ImportsTable.Arn}
+            - {Effect: Allow, Action: s3:PutObject, Resource: !Sub "${ImportsBucket.Arn}/*"}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: /api/v1/catalog/imports}
+
+  StartImport:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: imports.start_import.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:PutItem]
+              Resource: !GetAtt ImportsTable.Arn
+            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${ImportsBucket.Arn}/*"}
+            - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt ImportsBucket.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/v1/catalog/imports/{jobId}/start"}
+
+  GetImport:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: imports.get_import.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: dynamodb:GetItem, Resource: !GetAtt ImportsTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/v1/catalog/imports/{jobId}"}
+
+  ListImports:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: imports.list_imports.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: dynamodb:Query, Resource: !GetAtt ImportsTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/v1/catalog/imports}
+
+  ListImportErrors:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: imports.list_import_errors.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:Query], Resource: !GetAtt ImportsTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/v1/catalog/imports/{jobId}/errors"}
+
+  CancelImport:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: imports.cancel_import.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:PutItem], Resource: !GetAtt ImportsTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/v1/catalog/imports/{jobId}/cancel"}
+
+  CreateWebhook:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webhooks.create_webhook.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:PutItem]
+              Resource: !GetAtt WebhooksTable.Arn
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: /api/v1/catalog/webhooks}
+
+  ListWebhooks:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webhooks.list_webhooks.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: dynamodb:Query, Resource: !GetAtt WebhooksTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/v1/catalog/webhooks}
+
+  GetWebhook:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webhooks.get_webhook.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: dynamodb:GetItem, Resource: !GetAtt WebhooksTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/v1/catalog/webhooks/{webhookId}"}
+
+  DeleteWebhook:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webhooks.delete_webhook.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:BatchWriteItem], Resource: !GetAtt WebhooksTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: DELETE, Path: "/api/v1/catalog/webhooks/{webhookId}"}
+
+  PauseWebhook:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webhooks.pause_webhook.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:PutItem], Resource: !GetAtt WebhooksTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/v1/catalog/webhooks/{webhookId}/pause"}
+
+  ResumeWebhook:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webhooks.resume_webhook.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:PutItem], Resource: !GetAtt WebhooksTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/v1/catalog/webhooks/{webhookId}/resume"}
+
+  RotateSecret:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webhooks.rotate_secret.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:PutItem], Resource: !GetAtt WebhooksTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/v1/catalog/webhooks/{webhookId}/rotate-secret"}
+
+  SendTestEvent:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webhooks.send_test_event.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:BatchWriteItem], Resource: !GetAtt WebhooksTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/v1/catalog/webhooks/{webhookId}/test"}
+
+  ListDeliveries:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webhooks.list_deliveries.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:Query], Resource: !GetAtt WebhooksTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/v1/catalog/webhooks/{webhookId}/deliveries"}
+
+  RetryDelivery:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webhooks.retry_delivery.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:PutItem], Resource: !GetAtt WebhooksTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties:
+            RestApiId: !Ref Api
+            Method: POST
+            Path: /api/v1/catalog/webhooks/{webhookId}/deliveries/{deliveryId}/retry
+
+  GetOpenapi:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: docs.get_openapi.handler
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/v1/catalog/openapi.json}
+
+  # ---- Workers. Their event sources are spelled out, since SAM would allow them every queue and stream. ----
+
+  DispatchChanges:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: workers.dispatch_changes.handler
+      Timeout: 300
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem, dynamodb:BatchWriteItem]
+              Resource: !GetAtt MediaTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:Query, dynamodb:BatchGetItem, dynamodb:BatchWriteItem]
+              Resource: !GetAtt WebhooksTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem]
+              Resource: !GetAtt LanesTable.Arn
+            - {Effect: Allow, Action: s3:PutObject, Resource: !Sub "${SetAsideBucket.Arn}/*"}
+            - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt SetAsideBucket.Arn}
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource:
+                - !GetAtt MediaQueue.Arn
+                - !GetAtt WebhookQueue.Arn
+                - !GetAtt SplitQueue.Arn
+                - !GetAtt ImportQueue.Arn
+            - Effect: Allow
+              Action: [dynamodb:DescribeStream, dynamodb:GetRecords, dynamodb:GetShardIterator, dynamodb:ListStreams]
+              Resource:
+                - !GetAtt ItemsTable.StreamArn
+                - !GetAtt MediaTable.StreamArn
+                - !GetAtt ImportsTable.StreamArn
+                - !GetAtt WebhooksTable.StreamArn
+                - !GetAtt LanesTable.StreamArn
+
+  ItemsChanges:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref DispatchChanges
+      EventSourceArn: !GetAtt ItemsTable.StreamArn
+      StartingPosition: TRIM_HORIZON
+      BatchSize: 1000
+      BisectBatchOnFunctionError: true
+      MaximumRetryAttempts: 10
+      DestinationConfig: {OnFailure: {Destination: !GetAtt SetAsideBucket.Arn}}
+
+  MediaChanges:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref DispatchChanges
+      EventSourceArn: !GetAtt MediaTable.StreamArn
+      StartingPosition: TRIM_HORIZON
+      BatchSize: 1000
+      BisectBatchOnFunctionError: true
+      MaximumRetryAttempts: 10
+      DestinationConfig: {OnFailure: {Destination: !GetAtt SetAsideBucket.Arn}}
+      FilterCriteria:
+        Filters:
+          - Pattern: '{"dynamodb": {"NewImage": {"kind": {"S": ["source"]}}}}'
+
+  ImportsChanges:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref DispatchChanges
+      EventSourceArn: !GetAtt ImportsTable.StreamArn
+      StartingPosition: TRIM_HORIZON
+      BatchSize: 1000
+      BisectBatchOnFunctionError: true
+      MaximumRetryAttempts: 10
+      DestinationConfig: {OnFailure: {Destination: !GetAtt SetAsideBucket.Arn}}
+      FilterCriteria:
+        Filters:
+          - Pattern: '{"dynamodb": {"NewImage": {"kind": {"S": ["job"]}}}}'
+
+  WebhooksChanges:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref DispatchChanges
+      EventSourceArn: !GetAtt WebhooksTable.StreamArn
+      StartingPosition: TRIM_HORIZON
+      BatchSize: 1000
+      BisectBatchOnFunctionError: true
+      MaximumRetryAttempts: 10
+      DestinationConfig: {OnFailure: {Destination: !GetAtt SetAsideBucket.Arn}}
+      FilterCriteria:
+        Filters:
+          - Pattern: '{"dynamodb": {"NewImage": {"kind": {"S": ["webhook"]}}}}'
+          - Pattern: '{"dynamodb": {"NewImage": {"lane": {"S": [{"exists": true}]}}}}'
+
+  LanesChanges:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref DispatchChanges
+      EventSourceArn: !GetAtt LanesTable.StreamArn
+      StartingPosition: TRIM_HORIZON
+      BatchSize: 1000
+      BisectBatchOnFunctionError: true
+      MaximumRetryAttempts: 10
+      DestinationConfig: {OnFailure: {Destination: !GetAtt SetAsideBucket.Arn}}
+
+  IngestMedia:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: workers.ingest_media.handler
+      MemorySize: 512
+      Timeout: 270
+      EphemeralStorage: {Size: 3584} # 60 files of 50 MB, at the highest MediaConcurrency
+      Policies:
+        - !Ref TakeLane
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem, dynamodb:Query]
+              Resource: !GetAtt MediaTable.Arn
+            - {Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${MediaTable.Arn}/index/due"}
+            - {Effect: Allow, Action: s3:PutObject, Resource: !Sub "${AssetsBucket.Arn}/*"}
+            - Effect: Allow
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              Resource: !GetAtt MediaQueue.Arn
+
+  MediaMessages:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref IngestMedia
+      EventSourceArn: !GetAtt MediaQueue.Arn
+      BatchSize: 1
+      ScalingConfig: {MaximumConcurrency: !Ref LaneConcurrency}
+
+  MediaQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 330
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt MediaDeadLetters.Arn, maxReceiveCount: 7}
+
+  MediaDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600}
+
+  DeliverWebhooks:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: workers.deliver_webhooks.handler
+      MemorySize: 512
+      Timeout: 60
+      Policies:
+        - !Ref TakeLane
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem]
+              Resource: !GetAtt WebhooksTable.Arn
+            - {Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${WebhooksTable.Arn}/index/due"}
+            - Effect: Allow
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              Resource: !GetAtt WebhookQueue.Arn
+
+  WebhookMessages:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref DeliverWebhooks
+      EventSourceArn: !GetAtt WebhookQueue.Arn
+      BatchSize: 1
+      ScalingConfig: {MaximumConcurrency: !Ref LaneConcurrency}
+
+  WebhookQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 120
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt WebhookDeadLetters.Arn, maxReceiveCount: 7}
+
+  WebhookDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600}
+
+  SplitImport:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: workers.run_import_task.handler
+      MemorySize: 1769
+      Timeout: 900
+      EphemeralStorage: {Size: 2560} # The chunks of a 2 GiB file
+      Policies:
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:PutItem], Resource: !GetAtt ImportsTable.Arn}
+            - Effect: Allow
+              Action: [s3:GetObject, s3:GetObjectVersion, s3:PutObject]
+              Resource: !Sub "${ImportsBucket.Arn}/*"
+            - Effect: Allow
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              Resource: !GetAtt SplitQueue.Arn
+
+  SplitMessages:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref SplitImport
+      EventSourceArn: !GetAtt SplitQueue.Arn
+      BatchSize: 1
+      ScalingConfig: {MaximumConcurrency: 5}
+
+  SplitQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 960
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt SplitDeadLetters.Arn, maxReceiveCount: 7}
+
+  SplitDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600}
+
+  RunImportTask:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: workers.run_import_task.handler
+      MemorySize: 1769
+      Timeout: 120
+      Policies:
+        - !Ref WriteItems
+        - Statement:
+            - {Effect: Allow, Action: dynamodb:Query, Resource: !GetAtt ItemsTable.Arn}
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:PutItem, dynamodb:BatchWriteItem]
+              Resource: !GetAtt ImportsTable.Arn
+            - {Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: !Sub "${ImportsBucket.Arn}/*"}
+            - Effect: Allow
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              Resource: !GetAtt ImportQueue.Arn
+
+  ImportMessages:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref RunImportTask
+      EventSourceArn: !GetAtt ImportQueue.Arn
+      BatchSize: 1
+      ScalingConfig: {MaximumConcurrency: !Ref ImportConcurrency}
+
+  ImportQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 180
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt ImportDeadLetters.Arn, maxReceiveCount: 7}
+
+  ImportDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600}
+
+  RunSchedule:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: workers.run_schedule.handler
+      MemorySize: 256
+      Timeout: 55
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem]
+              Resource: !GetAtt LanesTable.Arn
+            - {Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${LanesTable.Arn}/index/due"}
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem]
+              Resource: !GetAtt ImportsTable.Arn
+            - {Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${ImportsTable.Arn}/index/due"}
+            - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt MediaQueue.Arn}
+            - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt WebhookQueue.Arn}
+            - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt SetAsideBucket.Arn}
+      Events:
+        EachMinute:
+          Type: Schedule
+          Properties: {Schedule: rate(1 minute)}
+
+  # ---- Data. All of it outlives a deleted stack. ----
+
+  # A row for each unique key: the item, or its tombstone.
+  ItemsTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+      AttributeDefinitions: [{AttributeName: pk, AttributeType: S}, {AttributeName: sk, AttributeType: S}]
+      StreamSpecification: {StreamViewType: NEW_AND_OLD_IMAGES}
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
+
+  # Which item holds each SKU.
+  SkusTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+      AttributeDefinitions: [{AttributeName: pk, AttributeType: S}, {AttributeName: sk, AttributeType: S}]
+
+  # Media sources and their references.
+  MediaTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: lane, AttributeType: S}
+        - {AttributeName: dueAt, AttributeType: "N"}
+      GlobalSecondaryIndexes:
+        - IndexName: due
+          KeySchema: [{AttributeName: lane, KeyType: HASH}, {AttributeName: dueAt, KeyType: RANGE}]
+          Projection: {ProjectionType: KEYS_ONLY}
+      StreamSpecification: {StreamViewType: NEW_AND_OLD_IMAGES}
+
+  # Jobs and their line errors.
+  ImportsTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: lane, AttributeType: S}
+        - {AttributeName: dueAt, AttributeType: "N"}
+      GlobalSecondaryIndexes:
+        - IndexName: due
+          KeySchema: [{AttributeName: lane, KeyType: HASH}, {AttributeName: dueAt, KeyType: RANGE}]
+          Projection: {ProjectionType: KEYS_ONLY}
+      StreamSpecification: {StreamViewType: NEW_AND_OLD_IMAGES}
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
+
+  # Webhooks and their deliveries.
+  WebhooksTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: lane, AttributeType: S}
+        - {AttributeName: dueAt, AttributeType: "N"}
+      GlobalSecondaryIndexes:
+        - IndexName: due
+          KeySchema: [{AttributeName: lane, KeyType: HASH}, {AttributeName: dueAt, KeyType: RANGE}]
+          Projection: {ProjectionType: KEYS_ONLY}
+      StreamSpecification: {StreamViewType: NEW_AND_OLD_IMAGES}
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
+
+  # A lease for each image host and each webhook.
+  LanesTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: lane, AttributeType: S}
+        - {AttributeName: dueAt, AttributeType: "N"}
+      GlobalSecondaryIndexes:
+        - IndexName: due
+          KeySchema: [{AttributeName: lane, KeyType: HASH}, {AttributeName: dueAt, KeyType: RANGE}]
+          Projection: {ProjectionType: KEYS_ONLY}
+      StreamSpecification: {StreamViewType: NEW_AND_OLD_IMAGES}
+
+  # The digests of API keys.
+  KeysTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+      AttributeDefinitions: [{AttributeName: pk, AttributeType: S}, {AttributeName: sk, AttributeType: S}]
+
+  # Requests a minute, for keys with a tier.
+  RatesTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+      AttributeDefinitions: [{AttributeName: pk, AttributeType: S}, {AttributeName: sk, AttributeType: S}]
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
+
+  # Media files, by catalog and SHA-256.
+  AssetsBucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration: [{ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}}]
+      PublicAccessBlockConfiguration:
+        {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
+
+  # Uploads and the chunks made of them. It has versions so that a job can pin the one that it started with.
+  ImportsBucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration: [{ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}}]
+      PublicAccessBlockConfiguration:
+        {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
+      VersioningConfiguration: {Status: Enabled}
+      LifecycleConfiguration:
+        Rules:
+          - {Status: Enabled, ExpirationInDays: 7, NoncurrentVersionExpiration: {NoncurrentDays: 1}}
+          - {Status: Enabled, ExpiredObjectDeleteMarker: true}
+
+  # Stream records that could not be dispatched, until `catalog-sync repair` replays them.
+  SetAsideBucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration: [{ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}}]
+      PublicAccessBlockConfiguration:
+        {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
+
+  # ---- Alarms and the dashboard. docs/operations.md says what to do about each. ----
+
+  AlarmTopic:
+    Type: AWS::SNS::Topic
+
+  AlarmSubscription:
+    Type: AWS::SNS::Subscription
+    Condition: HasAlarmEmail
+    Properties: {TopicArn: !Ref AlarmTopic, Protocol: email, Endpoint: !Ref AlarmEmail}
+
+  DeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A message kept failing. Find the cause in the logs, then run catalog-sync repair.
+      Metrics:
+        - {Id: worst, Expression: MAX(METRICS())}
+        - Id: mediaQueue
+          ReturnData: false
+          MetricStat:
+            Stat: Maximum
+            Period: 300
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateNumberOfMessagesVisible
+              Dimensions: [{Name: QueueName, Value: !GetAtt MediaDeadLetters.QueueName}]
+        - Id: webhookQueue
+          ReturnData: false
+          MetricStat:
+            Stat: Maximum
+            Period: 300
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateNumberOfMessagesVisible
+              Dimensions: [{Name: QueueName, Value: !GetAtt WebhookDeadLetters.QueueName}]
+        - Id: splitQueue
+          ReturnData: false
+          MetricStat:
+            Stat: Maximum
+            Period: 300
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateNumberOfMessagesVisible
+              Dimensions: [{Name: QueueName, Value: !GetAtt SplitDeadLetters.QueueName}]
+        - Id: importQueue
+          ReturnData: false
+          MetricStat:
+            Stat: Maximum
+            Period: 300
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateNumberOfMessagesVisible
+              Dimensions: [{Name: QueueName, Value: !GetAtt ImportDeadLetters.QueueName}]
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  QueueAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Work has waited over 30 minutes for a worker.
+      Metrics:
+        - {Id: worst, Expression: MAX(METRICS())}
+        - Id: mediaQueue
+          ReturnData: false
+          MetricStat:
+            Stat: Maximum
+            Period: 300
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateAgeOfOldestMessage
+              Dimensions: [{Name: QueueName, Value: !GetAtt MediaQueue.QueueName}]
+        - Id: webhookQueue
+          ReturnData: false
+          MetricStat:
+            Stat: Maximum
+            Period: 300
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateAgeOfOldestMessage
+              Dimensions: [{Name: QueueName, Value: !GetAtt WebhookQueue.QueueName}]
+        - Id: splitQueue
+          ReturnData: false
+          MetricStat:
+            Stat: Maximum
+            Period: 300
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateAgeOfOldestMessage
+              Dimensions: [{Name: QueueName, Value: !GetAtt SplitQueue.QueueName}]
+        - Id: importQueue
+          ReturnData: false
+          MetricStat:
+            Stat: Maximum
+            Period: 300
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateAgeOfOldestMessage
+              Dimensions: [{Name: QueueName, Value: !GetAtt ImportQueue.QueueName}]
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 1800
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  SetAsideAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Changes were set aside, so their images and events wait. Run catalog-sync repair.
+      Namespace: CatalogSync
+      MetricName: ChangesWaiting
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  StreamAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The dispatcher is over 15 minutes behind. Streams keep changes for 24 hours.
+      Namespace: AWS/Lambda
+      MetricName: IteratorAge
+      Dimensions: [{Name: FunctionName, Value: !Ref DispatchChanges}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 900000
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  ServerErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The API answered over 5 requests with a 5xx in 5 minutes.
+      Namespace: AWS/ApiGateway
+      MetricName: 5XXError
+      Dimensions: [{Name: ApiName, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 5
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  ScheduleAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The scheduler keeps failing, so retries and periodic checks wait.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{Name: FunctionName, Value: !Ref RunSchedule}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 3
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  Dashboard:
+    Type: AWS::CloudWatch::Dashboard
+    Properties:
+      DashboardBody: !Sub |
+        {"widgets": [
+          {"type": "metric", "width": 8, "properties": {
+            "title": "Items", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
+            ["CatalogSync", "ItemsCreated", "service", "${AWS::StackName}"],
+            ["CatalogSync", "ItemsUpdated", "service", "${AWS::StackName}"],
+            ["CatalogSync", "ItemsUnchanged", "service", "${AWS::StackName}"],
+            ["CatalogSync", "ItemsStale", "service", "${AWS::StackName}"],
+            ["CatalogSync", "ItemsFailed", "service", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "properties": {
+            "title": "Media", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
+            ["CatalogSync", "MediaStored", "service", "${AWS::StackName}"],
+            ["CatalogSync", "MediaUnchanged", "service", "${AWS::StackName}"],
+            ["CatalogSync", "MediaFailed", "service", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "properties": {
+            "title": "Webhooks", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
+            ["CatalogSync", "WebhooksDelivered", "service", "${AWS::StackName}"],
+            ["CatalogSync", "WebhooksRetried", "service", "${AWS::StackName}"],
+            ["CatalogSync", "WebhooksExhausted", "service", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "properties": {
+            "title": "Requests", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
+            ["AWS/ApiGateway", "Count", "ApiName", "${AWS::StackName}"],
+            ["AWS/ApiGateway", "4XXError", "ApiName", "${AWS::StackName}"],
+            ["AWS/ApiGateway", "5XXError", "ApiName", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "properties": {
+            "title": "Stream age", "region": "${AWS::Region}", "stat": "Maximum", "metrics": [
+            ["AWS/Lambda", "IteratorAge", "FunctionName", "${DispatchChanges}"]]}},
+          {"type": "metric", "width": 8, "properties": {
+            "title": "Queue age", "region": "${AWS::Region}", "stat": "Maximum", "metrics": [
+            ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${MediaQueue.QueueName}"],
+            ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${WebhookQueue.QueueName}"],
+            ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${SplitQueue.QueueName}"],
+            ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ImportQueue.QueueName}"]]}}
+        ]}
+
+Outputs:
+  ApiUrl:
+    Description: The value of CATALOG_SYNC_URL
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/live/api/v1/catalog
+  AlarmTopic:
+    Value: !Ref AlarmTopic
+  SettingsFunction:
+    Description: The command line reads the names of the tables, queues and buckets from this function's environment
+    Value: !Ref DispatchChanges

@@ -19,11 +19,12 @@ def product():
     [
         "\r\n\r\n".join(LINES).encode("utf-8-sig"),
         "\n".join(LINES).encode("utf-16"),
-        f"[{','.join(LINES)}]",
+        f"[{','.join(LINES)}]".encode("utf-8-sig"),
+        f"[{','.join(LINES)}]".encode("utf-16"),
         "[\n" + ",\n".join(LINES) + "\n]",
         '{"items": [\n' + ",\n".join(LINES) + "\n]}",
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_lines_and_arrays_give_the_same_items(read, content):
     assert read(content, "items.txt").hashes == sample("items.jsonl").hashes
@@ -42,7 +43,7 @@ def test_a_bad_line_fails_alone(read):
 
 
 def test_a_broken_document_names_its_line(read):
-    with pytest.raises(FileError, match=r"not valid JSON.*line 3"):
+    with pytest.raises(FileError, match="at line 3"):
         read('[\n{"externalId": "1"},\n]', "a.json")
 
 

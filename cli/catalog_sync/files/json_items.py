@@ -1,10 +1,15 @@
 """JSON Lines and JSON documents, of items or of Shopify products."""
 
 import json
+import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
+
+from msgspec import DecodeError, Raw
+from msgspec.json import Decoder
 
 from catalog_core.errors import InvalidInput, Problem
 from catalog_core.jsonio import loads
@@ -16,6 +21,7 @@ from catalog_sync.shopify import shopify_items
 # Each value with its number. One that cannot be parsed is its InvalidInput.
 Values = Callable[[], Iterator[tuple[int, Any]]]
 _WRAPPERS = ("items", "products", "product")
+_top_level: Callable[[bytes | Raw], list[Raw] | dict[str, Raw]] = Decoder(list[Raw] | dict[str, Raw]).decode
 
 
 def starts_like_json(data: bytes) -> bool:
@@ -36,8 +42,10 @@ def json_entries(data: bytes, options: ReadOptions, warnings: Warnings, now: int
     if options.format == "jsonl" or (options.format != "json" and _has_a_value_a_line(lines())):
         name, unit, values = "jsonl", "line", lambda: _line_values(lines())
     else:
-        document = _document("".join(lines()))
-        name, unit, values = "json", "item", lambda: enumerate(document, 1)
+        if not encoding.startswith("utf-8"):
+            data = "".join(lines()).encode(errors="surrogateescape")
+        parts = _split(data.removeprefix(BOM_UTF8))
+        name, unit, values = "json", "item", lambda: enumerate((_parse(bytes(part)) for part in parts), 1)
     top = [value for _, value in islice(values(), 20)]
     if not top:
         raise FileError("it has no products")
@@ -60,29 +68,33 @@ def _has_a_value_a_line(lines: Iterator[str]) -> bool:
     return not first.startswith("[") and second.startswith("{") and second.endswith("}")
 
 
-def _parse(text: str) -> Any:
-    return loads(text.encode(errors="surrogateescape"))
+def _parse(data: bytes) -> Any:
+    try:
+        return loads(data)
+    except InvalidInput as error:
+        return error
 
 
 def _line_values(lines: Iterator[str]) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(lines, 1):
         if line.strip():
-            try:
-                yield number, _parse(line.rstrip())
-            except InvalidInput as error:
-                yield number, error
+            yield number, _parse(line.rstrip().encode(errors="surrogateescape"))
 
 
-def _document(text: str) -> list[Any]:
+def _split(data: bytes) -> list[Raw]:
+    """A document's products, still unparsed: parsed all at once, they take ten times the file's size."""
     try:
-        document = _parse(text)
-    except InvalidInput as error:
-        cause = error.__context__
-        line = f", on line {cause.lineno}" if isinstance(cause, json.JSONDecodeError) else ""
-        raise FileError(f"{error}{line}") from None
-    if isinstance(document, dict) and "externalId" not in document:
-        document = next((document[name] for name in _WRAPPERS if name in document), document)
-    return document if isinstance(document, list) else [document]
+        document = _top_level(data)
+        if isinstance(document, dict):
+            inner = [document[name] for name in _WRAPPERS if name in document and "externalId" not in document]
+            whole = inner[0] if inner else Raw(data)
+            document = _top_level(whole)
+            return document if isinstance(document, list) else [whole]
+    except (DecodeError, UnicodeError, RecursionError) as error:
+        offset = re.search(r"\(byte (\d+)\)", str(error))
+        line = data.count(b"\n", 0, int(offset[1]) if offset else len(data)) + 1
+        raise FileError(f"it is not a valid JSON list or object, at line {line}: {error}") from None
+    return document
 
 
 def _is_shopify_product(value: object) -> bool:

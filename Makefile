@@ -21,6 +21,12 @@ check: .venv/dev.ok .venv/sam.ok
 	$(BIN)/lint-imports
 	$(SAM) validate --lint --region us-east-1
 
+bench: .venv/dev.ok
+	$(BIN)/python -m benchmarks
+
+generate: .venv/dev.ok
+	$(BIN)/python -m scripts.generate
+
 deploy: .venv/sam.ok
 	$(SAM) build
 	$(SAM) deploy

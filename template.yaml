@@ -23,18 +23,6 @@ Parameters:
     Default: 7
     MinValue: 0
     Description: How often stored images are checked for changes. 0 is never.
-  ImportConcurrency:
-    Type: Number
-    Default: 4
-    MinValue: 2
-    MaxValue: 100
-    Description: Import chunks that run at a time, over all catalogs.
-  LaneConcurrency:
-    Type: Number
-    Default: 10
-    MinValue: 2
-    MaxValue: 1000
-    Description: Image hosts that are served at a time, and as many webhooks.
   RequestsPerSecond:
     Type: Number
     Default: 500
@@ -707,7 +695,7 @@ Resources:
       FunctionName: !Ref IngestMedia
       EventSourceArn: !GetAtt MediaQueue.Arn
       BatchSize: 1
-      ScalingConfig: {MaximumConcurrency: !Ref LaneConcurrency}
+      ScalingConfig: {MaximumConcurrency: 10} # Lanes at a time, over all catalogs
 
   MediaQueue:
     Type: AWS::SQS::Queue
@@ -743,7 +731,7 @@ Resources:
       FunctionName: !Ref DeliverWebhooks
       EventSourceArn: !GetAtt WebhookQueue.Arn
       BatchSize: 1
-      ScalingConfig: {MaximumConcurrency: !Ref LaneConcurrency}
+      ScalingConfig: {MaximumConcurrency: 10} # Lanes at a time, over all catalogs
 
   WebhookQueue:
     Type: AWS::SQS::Queue
@@ -816,7 +804,7 @@ Resources:
       FunctionName: !Ref RunImportTask
       EventSourceArn: !GetAtt ImportQueue.Arn
       BatchSize: 1
-      ScalingConfig: {MaximumConcurrency: !Ref ImportConcurrency}
+      ScalingConfig: {MaximumConcurrency: 4} # Chunks at a time, over all catalogs
 
   ImportQueue:
     Type: AWS::SQS::Queue
@@ -1032,96 +1020,120 @@ Resources:
     Condition: HasAlarmEmail
     Properties: {TopicArn: !Ref AlarmTopic, Protocol: email, Endpoint: !Ref AlarmEmail}
 
-  DeadLettersAlarm:
+  MediaDeadLettersAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmDescription: A message kept failing. Find the cause in the logs, then run catalog-sync repair.
-      Metrics:
-        - {Id: worst, Expression: MAX(METRICS())}
-        - Id: mediaQueue
-          ReturnData: false
-          MetricStat:
-            Stat: Maximum
-            Period: 300
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{Name: QueueName, Value: !GetAtt MediaDeadLetters.QueueName}]
-        - Id: webhookQueue
-          ReturnData: false
-          MetricStat:
-            Stat: Maximum
-            Period: 300
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{Name: QueueName, Value: !GetAtt WebhookDeadLetters.QueueName}]
-        - Id: splitQueue
-          ReturnData: false
-          MetricStat:
-            Stat: Maximum
-            Period: 300
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{Name: QueueName, Value: !GetAtt SplitDeadLetters.QueueName}]
-        - Id: importQueue
-          ReturnData: false
-          MetricStat:
-            Stat: Maximum
-            Period: 300
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{Name: QueueName, Value: !GetAtt ImportDeadLetters.QueueName}]
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt MediaDeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
       EvaluationPeriods: 1
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 
-  QueueAgeAlarm:
+  MediaQueueAgeAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmDescription: Work has waited over 30 minutes for a worker.
-      Metrics:
-        - {Id: worst, Expression: MAX(METRICS())}
-        - Id: mediaQueue
-          ReturnData: false
-          MetricStat:
-            Stat: Maximum
-            Period: 300
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{Name: QueueName, Value: !GetAtt MediaQueue.QueueName}]
-        - Id: webhookQueue
-          ReturnData: false
-          MetricStat:
-            Stat: Maximum
-            Period: 300
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{Name: QueueName, Value: !GetAtt WebhookQueue.QueueName}]
-        - Id: splitQueue
-          ReturnData: false
-          MetricStat:
-            Stat: Maximum
-            Period: 300
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{Name: QueueName, Value: !GetAtt SplitQueue.QueueName}]
-        - Id: importQueue
-          ReturnData: false
-          MetricStat:
-            Stat: Maximum
-            Period: 300
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateAgeOfOldestMessage
-              Dimensions: [{Name: QueueName, Value: !GetAtt ImportQueue.QueueName}]
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt MediaQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 1800
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  WebhookDeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A message kept failing. Find the cause in the logs, then run catalog-sync repair.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt WebhookDeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  WebhookQueueAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Work has waited over 30 minutes for a worker.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt WebhookQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 1800
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  SplitDeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A message kept failing. Find the cause in the logs, then run catalog-sync repair.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt SplitDeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  SplitQueueAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Work has waited over 30 minutes for a worker.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt SplitQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 1800
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  ImportDeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A message kept failing. Find the cause in the logs, then run catalog-sync repair.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt ImportDeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  ImportQueueAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Work has waited over 30 minutes for a worker.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt ImportQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
       EvaluationPeriods: 1
       ComparisonOperator: GreaterThanThreshold
       Threshold: 1800

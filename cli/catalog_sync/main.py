@@ -2,7 +2,11 @@
 
 import typer
 
+from catalog_sync.commands import keys
 from catalog_sync.commands.convert import convert
+from catalog_sync.commands.demo import demo
+from catalog_sync.commands.repair import repair
+from catalog_sync.commands.serve import serve
 
 app = typer.Typer(
     help="Keep a product catalog in sync: the same data sent twice changes nothing.",
@@ -10,12 +14,11 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(demo)
+app.command()(serve)
 app.command()(convert)
-
-
-@app.callback()
-def _commands() -> None:
-    """Without a callback, typer runs a lone command with no name."""
+app.add_typer(keys.app, name="keys")
+app.command()(repair)
 
 
 def main() -> None:

@@ -34,7 +34,8 @@ def make_client(session: Any, service: str) -> Any:
 
 def _set_aside(params: dict[str, Any], context: dict[str, Any], **_: object) -> dict[str, Any]:
     context["wire_params"] = params
-    return {}
+    # botocore's endpoint rules read the keys of this one.
+    return {"RequestItems": {}} if "RequestItems" in params else {}
 
 
 def _encode(params: dict[str, Any], context: dict[str, Any], **_: object) -> None:

@@ -1,5 +1,6 @@
 """Sends to an SQS queue."""
 
+import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -35,3 +36,17 @@ class Queue:
             left = [entry for entry in left if entry["Id"] in failed]
             if not left:
                 break
+
+    def replay_dead_letters(self) -> int:
+        attributes = self._client.get_queue_attributes(QueueUrl=self._url, AttributeNames=["RedrivePolicy"])
+        name = json.loads(attributes["Attributes"]["RedrivePolicy"])["deadLetterTargetArn"].rpartition(":")[2]
+        url, replayed = self._client.get_queue_url(QueueName=name)["QueueUrl"], 0
+        # With a wait, since a short poll asks only some of the servers.
+        while letters := self._client.receive_message(
+            QueueUrl=url, MaxNumberOfMessages=10, WaitTimeSeconds=1, MessageSystemAttributeNames=["MessageGroupId"]
+        ).get("Messages"):
+            for letter in letters:
+                self.send([Message(letter.get("Attributes", {}).get("MessageGroupId", "replayed"), letter["Body"])])
+                self._client.delete_message(QueueUrl=url, ReceiptHandle=letter["ReceiptHandle"])
+            replayed += len(letters)
+        return replayed

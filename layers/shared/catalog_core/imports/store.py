@@ -43,7 +43,7 @@ class ReleasedSku(Record, frozen=True, kw_only=True):
 
     @property
     def key(self) -> tuple[str, str]:
-        return f"{self.catalog}#released#{self.job_id}", self.sku
+        return f"{self.catalog}#released#{self.job_id}", f"sku#{self.sku}"
 
     @property
     def expires_at(self) -> int:

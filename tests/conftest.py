@@ -1,0 +1,84 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import settings
+
+os.environ.update(AWS_ACCESS_KEY_ID="test", AWS_SECRET_ACCESS_KEY="test", AWS_DEFAULT_REGION="us-east-1")
+os.environ.update(AWS_EC2_METADATA_DISABLED="true", SAM_CLI_TELEMETRY="0")
+os.environ.update(AWS_CONFIG_FILE=os.devnull, AWS_SHARED_CREDENTIALS_FILE=os.devnull)
+for name in ("AWS_PROFILE", "AWS_SESSION_TOKEN", "AWS_ENDPOINT_URL", "CATALOG_SYNC_URL", "CATALOG_SYNC_KEY"):
+    os.environ.pop(name, None)
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+pytest.register_assert_rewrite("tests.support")
+
+
+@pytest.fixture(scope="session")
+def aws():
+    import moto  # noqa: F401  It must be imported before the clients that it is to answer are made.
+
+    from tests.support.aws import Aws
+
+    return Aws()
+
+
+@pytest.fixture
+def new_world(aws):
+    """Makes an empty world, in place of the one before."""
+    from moto import mock_aws
+
+    from tests.support.world import World
+
+    worlds = []
+    with mock_aws(config={"core": {"reset_boto3_session": False}}) as mock:
+
+        def make():
+            mock.reset()
+            worlds.append(World(aws))
+            return worlds[-1]
+
+        yield make
+    assert [denied for world in worlds for denied in world.denied] == [], "template.yaml does not allow these calls"
+
+
+@pytest.fixture
+def world(new_world):
+    return new_world()
+
+
+@pytest.fixture
+def api(world):
+    """A catalog in the in-process world."""
+    return world.catalog()
+
+
+@pytest.fixture
+def new_origin():
+    from tests.support.origin import Origin
+
+    with ExitStack() as origins:
+        yield lambda: origins.enter_context(Origin())
+
+
+@pytest.fixture
+def origin(new_origin):
+    return new_origin()
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory):
+    """A running local stack that reaches only 127.0.0.1."""
+    from catalog_sync.local.stack import local_stack
+
+    with local_stack(tmp_path_factory.mktemp("stack"), 0, {"OutboundAllow": "127.0.0.1"}) as running:
+        yield running
+
+
+@pytest.fixture
+def live(stack):
+    """A new catalog on the local stack."""
+    from tests.support.live import new_catalog
+
+    return new_catalog(stack)

@@ -1,0 +1,127 @@
+"""The template's tables, buckets and queues on moto, and clients that hold each function to its IAM policy."""
+
+import json
+from threading import RLock
+from typing import NamedTuple
+
+import boto3
+
+from catalog_core.aws.clients import make_client
+from catalog_core.runtime import Runtime
+from tests.support.template import permissions, properties, target, template
+
+WRITES = {"put_item", "delete_item", "update_item", "batch_write_item", "transact_write_items", "send_message_batch", "put_object"}  # fmt: skip
+_BY_S3_OPERATION = {"put_object": "PutObject", "get_object": "GetObject", "head_object": "GetObject"}
+
+
+class Call(NamedTuple):
+    function: str | None
+    operation: str
+    params: dict
+    # Pairs of IAM action and logical resource.
+    needs: set
+
+    def touches(self, resource):
+        return any(name.partition("/")[0] == resource for _, name in self.needs)
+
+
+def create_resources(session):
+    """Returns the functions' environment. A resource has its logical name, in lower case for a bucket."""
+    dynamodb, s3, sqs = (session.client(service) for service in ("dynamodb", "s3", "sqs"))
+    values = {name: str(parameter["Default"]) for name, parameter in template()["Parameters"].items()}
+    for name, table in properties("AWS::DynamoDB::Table").items():
+        options = {
+            key: table[key] for key in ("KeySchema", "AttributeDefinitions", "GlobalSecondaryIndexes") if key in table
+        }
+        if "StreamSpecification" in table:
+            options["StreamSpecification"] = table["StreamSpecification"] | {"StreamEnabled": True}
+        dynamodb.create_table(TableName=name, BillingMode="PAY_PER_REQUEST", **options)
+        values[name] = name
+    for name, bucket in properties("AWS::S3::Bucket").items():
+        values[name] = name.lower()
+        s3.create_bucket(Bucket=values[name])
+        if "VersioningConfiguration" in bucket:
+            s3.put_bucket_versioning(Bucket=values[name], VersioningConfiguration=bucket["VersioningConfiguration"])
+    for name, queue in sorted(properties("AWS::SQS::Queue").items(), key=lambda entry: "RedrivePolicy" in entry[1]):
+        attributes = {}
+        if redrive := queue.get("RedrivePolicy"):
+            arn = f"arn:aws:sqs:us-east-1:123456789012:{target(redrive['deadLetterTargetArn'])}"
+            attributes["RedrivePolicy"] = json.dumps(redrive | {"deadLetterTargetArn": arn})
+        values[name] = sqs.create_queue(QueueName=name, Attributes=attributes)["QueueUrl"]
+    variables = template()["Globals"]["Function"]["Environment"]["Variables"]
+    return {name: values.get(target(reference), "catalog-sync") for name, reference in variables.items()}
+
+
+def needs_of(operation, params):
+    action = operation.title().replace("_", "")
+    if "Bucket" in params:
+        bucket = next(name for name in properties("AWS::S3::Bucket") if name.lower() == params["Bucket"])
+        action = _BY_S3_OPERATION.get(operation, action) + "Version" * ("VersionId" in params)
+        return {(f"s3:{action}", f"{bucket}/*") if "Key" in params else ("s3:ListBucket", bucket)}
+    if "QueueUrl" in params:
+        return {(f"sqs:{action.removesuffix('Batch')}", params["QueueUrl"].rpartition("/")[2])}
+    if "TransactItems" in params:
+        steps = (step for entry in params["TransactItems"] for step in entry.items())
+        return {(f"dynamodb:{kind}Item", step["TableName"]) for kind, step in steps}
+    index = f"/index/{params['IndexName']}" if "IndexName" in params else ""
+    return {
+        (f"dynamodb:{action}", table + index) for table in params.get("RequestItems") or [params.get("TableName", "")]
+    }
+
+
+class Aws:
+    """One set of clients, made as the functions make theirs."""
+
+    def __init__(self):
+        self.session = boto3.Session("test", "test", region_name="us-east-1")
+        self.clients = {service: make_client(self.session, service) for service in ("dynamodb", "s3", "sqs")}
+        self.plain = {service: self.session.client(service) for service in ("dynamodb", "dynamodbstreams", "s3", "sqs")}
+        # moto is not safe for threads. With this, its calls are as atomic as DynamoDB's.
+        self.lock = RLock()
+
+    def client(self, service):
+        return self.plain[service]
+
+
+class WatchedRuntime(Runtime):
+    def __init__(self, world, function):
+        super().__init__(world.settings, None, world.clock)
+        self._world, self._function = world, function
+
+    def client(self, service):
+        return _WatchedClient(self._world, self._function, self._world.aws.clients[service])
+
+
+class _WatchedClient:
+    def __init__(self, world, function, client):
+        self._world, self._function, self._client = world, function, client
+
+    def _allow(self, operation, params):
+        call = Call(self._function, operation, params, needs_of(operation, params))
+        if self._function and (denied := call.needs - permissions(self._function)):
+            self._world.denied.append((self._function, denied))
+        return call
+
+    def generate_presigned_url(self, operation, **options):
+        self._allow(operation, options["Params"])
+        return self._client.generate_presigned_url(operation, **options)
+
+    def get_paginator(self, operation):
+        self._allow(operation, {"Bucket": self._world.settings["SET_ASIDE_BUCKET"]})
+        return self._client.get_paginator(operation)
+
+    def __getattr__(self, operation):
+        def call(**params):
+            watched = self._allow(operation, params)
+            self._world.before_call(watched)
+            if operation == "send_message_batch":
+                params = params | {"Entries": [self._on_our_clock(entry) for entry in params["Entries"]]}
+            with self._world.aws.lock:
+                self._world.calls.append(watched)
+                return getattr(self._client, operation)(**params)
+
+        return call
+
+    def _on_our_clock(self, entry):
+        at = self._world.clock.now() + entry["DelaySeconds"] * 1_000_000
+        return entry | {"DelaySeconds": 0, "MessageAttributes": {"at": {"DataType": "Number", "StringValue": str(at)}}}

@@ -1,0 +1,169 @@
+"""The whole application in this process, on moto and a clock that the test moves. Workers run only when told to."""
+
+import re
+import time
+from dataclasses import dataclass
+from importlib import import_module
+from itertools import count
+from urllib.parse import unquote, urlsplit
+
+import msgspec
+from requests.structures import CaseInsensitiveDict
+
+from catalog_core.api.request import BASE_PATH
+from catalog_core.keys.service import create_key
+from catalog_core.times import SECOND, Clock
+from scripts.sample_events import gateway_event, queue_event
+from tests.support.api import Answer, Api
+from tests.support.aws import WRITES, WatchedRuntime, create_resources
+from tests.support.template import functions, properties, target
+
+ROUTES = [
+    (route["Method"], re.sub(r"{\w+}", "[^/]+", route["Path"].replace("{externalId+}", ".+")), name)
+    for name, function in functions().items()
+    if (route := function.get("Events", {}).get("Route", {}).get("Properties"))
+]
+MAPPINGS = {
+    target(mapping["EventSourceArn"]): target(mapping["FunctionName"])
+    for mapping in properties("AWS::Lambda::EventSourceMapping").values()
+}
+
+
+class Died(BaseException):
+    """Raised by a test where a function is to be killed. No `except Exception` sees it."""
+
+
+class TestClock(Clock):
+    __test__ = False
+
+    def __init__(self):
+        # The start of a minute, and each reading a microsecond later than the last.
+        self._at, self._readings = 1_798_761_600 * SECOND, count()
+
+    def now(self):
+        return self._at + next(self._readings)
+
+    def sleep(self, seconds):
+        time.sleep(seconds / 100)
+
+    def advance(self, by):
+        self._at += by
+
+
+@dataclass
+class Queued:
+    queue: str
+    body: str
+    at: int
+    times_received: int = 0
+
+
+class World:
+    def __init__(self, aws):
+        self.aws, self.clock = aws, TestClock()
+        self.settings = create_resources(aws) | {"OUTBOUND_ALLOW": "127.0.0.1"}
+        self.calls, self.denied, self.messages = [], [], []
+        # A test can put a function here to act, or to raise, just before an AWS call.
+        self.before_call = lambda call: None
+        self.runtime = WatchedRuntime(self, None)
+        self._iterators = {source: self._stream_start(source) for source in MAPPINGS if source.endswith("/stream")}
+        self._sends_seen = 0
+
+    def catalog(self, name="shop", **options):
+        return WorldApi(self, create_key(self.runtime, name, **options))
+
+    def invoke(self, function, event):
+        module = import_module("functions." + functions()[function]["Handler"].removesuffix(".handler"))
+        return module.handler.handle(event, WatchedRuntime(self, function))
+
+    def writes_during(self, action):
+        start = len(self.calls)
+        action()
+        return [call for call in self.calls[start:] if call.operation in WRITES]
+
+    def rows(self, table):
+        return [row for page in self.runtime.table(table).scan() for row in page]
+
+    def assets(self):
+        return list(self.runtime.bucket("ASSETS").keys())
+
+    def take_changes(self):
+        """The stream records that have not been taken yet, a batch for each table."""
+        batches = []
+        for source, iterator in self._iterators.items():
+            answer = self.aws.client("dynamodbstreams").get_records(ShardIterator=iterator)
+            self._iterators[source] = answer["NextShardIterator"]
+            if answer["Records"]:
+                batches.append({"Records": msgspec.to_builtins(answer["Records"])})
+        return batches
+
+    def dispatch(self):
+        while batches := self.take_changes():
+            for batch in batches:
+                self.invoke("DispatchChanges", batch)
+
+    def ready_messages(self):
+        sends = [call for call in self.calls[self._sends_seen :] if call.operation == "send_message_batch"]
+        self._sends_seen, sqs = len(self.calls), self.aws.client("sqs")
+        for url in sorted({call.params["QueueUrl"] for call in sends}):
+            options = {"MaxNumberOfMessages": 10, "MessageAttributeNames": ["All"], "VisibilityTimeout": 3600}
+            while received := sqs.receive_message(QueueUrl=url, **options).get("Messages"):
+                for message in received:
+                    at = int(message["MessageAttributes"]["at"]["StringValue"])
+                    self.messages.append(Queued(url.rpartition("/")[2], message["Body"], at))
+        return [message for message in self.messages if message.at <= self.clock.now()]
+
+    def deliver(self, message):
+        """As SQS would: if the worker fails, the message comes back after its visibility timeout."""
+        message.times_received += 1
+        message.at = self.clock.now() + properties("AWS::SQS::Queue")[message.queue]["VisibilityTimeout"] * SECOND
+        self.invoke(MAPPINGS[message.queue], queue_event(message.body, message.times_received))
+        self.messages = [other for other in self.messages if other is not message]
+
+    def step(self):
+        """Dispatches, then runs one worker. False if there was nothing to run."""
+        self.dispatch()
+        if ready := self.ready_messages():
+            self.deliver(ready[0])
+        return bool(ready)
+
+    def settle(self):
+        for _ in range(2000):
+            if not self.step():
+                return
+        raise AssertionError("the workers never rest")
+
+    def advance(self, by):
+        """Moves the clock, runs the scheduler, and lets the workers finish."""
+        self.clock.advance(by)
+        self.invoke("RunSchedule", {})
+        self.settle()
+
+    def _stream_start(self, source):
+        streams = self.aws.client("dynamodbstreams")
+        arn = self.aws.client("dynamodb").describe_table(TableName=source.partition("/")[0])["Table"]["LatestStreamArn"]
+        shard = streams.describe_stream(StreamArn=arn)["StreamDescription"]["Shards"][0]["ShardId"]
+        return streams.get_shard_iterator(StreamArn=arn, ShardId=shard, ShardIteratorType="TRIM_HORIZON")[
+            "ShardIterator"
+        ]
+
+
+class WorldApi(Api):
+    def __init__(self, world, key):
+        self.world, self.key = world, key
+
+    def send(self, method, path, body, headers):
+        full = BASE_PATH + urlsplit(path).path
+        function = next(name for verb, pattern, name in ROUTES if verb == method and re.fullmatch(pattern, full))
+        response = self.world.invoke(function, gateway_event(method, path, headers, body))
+        return Answer(response["statusCode"], CaseInsensitiveDict(response["headers"]), response["body"])
+
+    def upload(self, url, content):
+        key = unquote(urlsplit(url).path).removeprefix("/").removeprefix("importsbucket/")
+        self.world.aws.client("s3").put_object(Bucket="importsbucket", Key=key, Body=content)
+
+    def eventually(self, check):
+        self.world.settle()
+        value = check()
+        assert value, "the workers have finished, and it has not happened"
+        return value

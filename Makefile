@@ -3,7 +3,7 @@ BIN := .venv/bin
 SAM := SAM_CLI_TELEMETRY=0 .venv/sam/bin/sam
 INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo serve test check bench deploy generate lock
+.PHONY: demo serve test test-deploy check bench build deploy generate lock
 
 demo: .venv/app.ok
 	$(BIN)/catalog-sync demo
@@ -13,6 +13,10 @@ serve: .venv/app.ok
 
 test: .venv/dev.ok
 	$(BIN)/pytest
+
+# Deploys the build to the emulator, and runs it under AWS's runtime emulator. Needs Linux and Python 3.13.
+test-deploy: .venv/dev.ok .venv/lambda.ok build
+	$(BIN)/pytest tests/deploy
 
 check: .venv/dev.ok .venv/sam.ok
 	$(BIN)/ruff check .
@@ -27,9 +31,12 @@ bench: .venv/dev.ok
 generate: .venv/dev.ok
 	$(BIN)/python -m scripts.generate
 
-deploy: .venv/sam.ok
-	$(SAM) build
-	$(SAM) deploy
+build: .venv/sam.ok
+	PYTHON="$(CURDIR)/.venv/sam/bin/python" $(SAM) build
+
+# For example: make deploy ARGS="--region eu-west-1 --parameter-overrides Architecture=x86_64"
+deploy: build
+	$(SAM) deploy $(ARGS)
 
 # Needs uv. The pinned files name no registry.
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
@@ -38,6 +45,7 @@ lock:
 	$(COMPILE) pyproject.toml -c requirements/dev.txt -o requirements/app.txt
 	$(COMPILE) requirements/layer.in -c requirements/dev.txt -o layers/shared/requirements.txt
 	$(COMPILE) requirements/sam.in -o requirements/sam.txt
+	$(COMPILE) requirements/lambda.in -o requirements/lambda.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -54,4 +62,10 @@ $(BIN)/python:
 .venv/sam.ok: requirements/sam.txt | $(BIN)/python
 	$(PYTHON) -m venv .venv/sam
 	.venv/sam/bin/python $(INSTALL) -r requirements/sam.txt
+	touch $@
+
+.venv/lambda.ok: requirements/lambda.txt | $(BIN)/python
+	python="$$($(MAKE) --silent --no-print-directory -C layers/shared lambda-python)"; \
+		"$${python:?Install Python 3.13, or give its path as LAMBDA_PYTHON}" -m venv .venv/lambda
+	.venv/lambda/bin/python $(INSTALL) -r requirements/lambda.txt
 	touch $@

@@ -79,6 +79,7 @@ Resources:
       BuildMethod: makefile
     Properties:
       ContentUri: layers/shared/
+      CompatibleArchitectures: [arm64, x86_64]
       CompatibleRuntimes: [python3.13]
       RetentionPolicy: Delete
 
@@ -103,13 +104,6 @@ Resources:
         - {ResourcePath: "/*", HttpMethod: "*", ThrottlingRateLimit: !Ref RequestsPerSecond, ThrottlingBurstLimit: 1000}
       # The gateway's own errors, in the API's envelope.
       GatewayResponses:
-        MISSING_AUTHENTICATION_TOKEN:
-          StatusCode: 404
-          ResponseParameters:
-            Headers: {X-Request-Id: context.requestId}
-          ResponseTemplates:
-            application/json: >-
-              {"success":false,"error":{"code":"not_found","message":"There is no such method and path."}}
         REQUEST_TOO_LARGE:
           StatusCode: 413
           ResponseParameters:
@@ -124,19 +118,23 @@ Resources:
           ResponseTemplates:
             application/json: >-
               {"success":false,"error":{"code":"too_many_requests","message":"The gateway is throttling.","retryAfter":1}}
+        # With no authorizer or validator, all that is left is an unknown route. The gateway calls that a missing
+        # token or, where there is an Authorization header, a bad signature.
         DEFAULT_4XX:
+          StatusCode: 404
           ResponseParameters:
             Headers: {X-Request-Id: context.requestId}
           ResponseTemplates:
             application/json: >-
-              {"success":false,"error":{"code":"validation_error","message":"The gateway refused the request."}}
+              {"success":false,"error":{"code":"not_found","message":"There is no such method and path."}}
+        # Not 503, which promises that a retry is safe: a function that timed out or died may have acted.
         DEFAULT_5XX:
-          StatusCode: 503
+          StatusCode: 500
           ResponseParameters:
-            Headers: {X-Request-Id: context.requestId, Retry-After: "'1'"}
+            Headers: {X-Request-Id: context.requestId}
           ResponseTemplates:
             application/json: >-
-              {"success":false,"error":{"code":"unavailable","message":"The service did not answer in time.","retryAfter":1}}
+              {"success":false,"error":{"code":"error","message":"The request got no answer, and may have taken effect."}}
 
   # Every endpoint reads its key, and counts the request if the key has a tier.
   CheckKey:
@@ -605,6 +603,7 @@ Resources:
                 - !GetAtt WebhooksTable.StreamArn
                 - !GetAtt LanesTable.StreamArn
 
+  # Enough retries to outlast a short outage, and few enough that a bad record does not hold its shard for long.
   ItemsChanges:
     Type: AWS::Lambda::EventSourceMapping
     Properties:
@@ -613,7 +612,7 @@ Resources:
       StartingPosition: TRIM_HORIZON
       BatchSize: 1000
       BisectBatchOnFunctionError: true
-      MaximumRetryAttempts: 10
+      MaximumRetryAttempts: 20
       DestinationConfig: {OnFailure: {Destination: !GetAtt SetAsideBucket.Arn}}
 
   MediaChanges:
@@ -624,7 +623,7 @@ Resources:
       StartingPosition: TRIM_HORIZON
       BatchSize: 1000
       BisectBatchOnFunctionError: true
-      MaximumRetryAttempts: 10
+      MaximumRetryAttempts: 20
       DestinationConfig: {OnFailure: {Destination: !GetAtt SetAsideBucket.Arn}}
       FilterCriteria:
         Filters:
@@ -638,7 +637,7 @@ Resources:
       StartingPosition: TRIM_HORIZON
       BatchSize: 1000
       BisectBatchOnFunctionError: true
-      MaximumRetryAttempts: 10
+      MaximumRetryAttempts: 20
       DestinationConfig: {OnFailure: {Destination: !GetAtt SetAsideBucket.Arn}}
       FilterCriteria:
         Filters:
@@ -652,7 +651,7 @@ Resources:
       StartingPosition: TRIM_HORIZON
       BatchSize: 1000
       BisectBatchOnFunctionError: true
-      MaximumRetryAttempts: 10
+      MaximumRetryAttempts: 20
       DestinationConfig: {OnFailure: {Destination: !GetAtt SetAsideBucket.Arn}}
       FilterCriteria:
         Filters:
@@ -667,7 +666,7 @@ Resources:
       StartingPosition: TRIM_HORIZON
       BatchSize: 1000
       BisectBatchOnFunctionError: true
-      MaximumRetryAttempts: 10
+      MaximumRetryAttempts: 20
       DestinationConfig: {OnFailure: {Destination: !GetAtt SetAsideBucket.Arn}}
 
   IngestMedia:
@@ -997,7 +996,6 @@ Resources:
       LifecycleConfiguration:
         Rules:
           - {Status: Enabled, ExpirationInDays: 7, NoncurrentVersionExpiration: {NoncurrentDays: 1}}
-          - {Status: Enabled, ExpiredObjectDeleteMarker: true}
 
   # Stream records that could not be dispatched, until `catalog-sync repair` replays them.
   SetAsideBucket:
@@ -1009,6 +1007,51 @@ Resources:
         ServerSideEncryptionConfiguration: [{ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}}]
       PublicAccessBlockConfiguration:
         {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
+
+  AssetsTlsOnly:
+    Type: AWS::S3::BucketPolicy
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref AssetsBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt AssetsBucket.Arn, !Sub "${AssetsBucket.Arn}/*"]
+            Condition: {Bool: {aws:SecureTransport: "false"}}
+
+  ImportsTlsOnly:
+    Type: AWS::S3::BucketPolicy
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref ImportsBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt ImportsBucket.Arn, !Sub "${ImportsBucket.Arn}/*"]
+            Condition: {Bool: {aws:SecureTransport: "false"}}
+
+  SetAsideTlsOnly:
+    Type: AWS::S3::BucketPolicy
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref SetAsideBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt SetAsideBucket.Arn, !Sub "${SetAsideBucket.Arn}/*"]
+            Condition: {Bool: {aws:SecureTransport: "false"}}
 
   # ---- Alarms and the dashboard. docs/operations.md says what to do about each. ----
 

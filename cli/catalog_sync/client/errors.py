@@ -1,0 +1,45 @@
+"""What the client raises. No message holds the API key or a signed URL."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from catalog_core.api.envelope import Detail
+
+
+class ClientError(Exception):
+    """The base of all below."""
+
+
+class NotConfigured(ClientError):
+    """The URL or the key is missing or malformed."""
+
+
+class Unreachable(ClientError):
+    """No whole answer came."""
+
+
+class InvalidSignature(ClientError):
+    """A webhook delivery is not to be trusted."""
+
+
+class ApiError(ClientError):
+    """An answer that is not a success. `code` is None where it came from something else, such as a proxy."""
+
+    def __init__(
+        self,
+        message: str,
+        status: int = 0,
+        code: str | None = None,
+        details: Sequence["Detail"] = (),
+        request_id: str | None = None,
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.status = status
+        self.code = code
+        self.details = details
+        self.request_id = request_id
+        self.retry_after = retry_after
+        # An earlier try of the same call may have acted, and its answer was lost.
+        self.may_have_acted = False

@@ -1,0 +1,186 @@
+"""HTTP: where the key goes, the envelope, and pages."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
+from ipaddress import ip_address
+from typing import IO, Any
+from urllib.parse import quote, urlencode, urlsplit
+
+import requests
+from msgspec import DecodeError
+from urllib3 import Retry
+from urllib3.exceptions import ConnectTimeoutError, InvalidHeader
+
+from catalog_core.jsonio import dumps, loads_stored
+from catalog_sync.client.errors import ApiError, ClientError, NotConfigured, Unreachable
+from catalog_sync.client.retries import NotConnected, Retries
+
+Time = datetime | str
+
+_BASE_PATH = "/api/v1/catalog"
+_PAGE_SIZE = 500
+_CONNECT_SECONDS = 10
+
+
+class Transport:
+    def __init__(self, url: str, key: str, timeout: float, retries: Retries) -> None:
+        self.url = _base_url(url)
+        self.retries = retries
+        self._key = key.strip()
+        if not re.fullmatch("[!-~]+", self._key):
+            raise NotConfigured("The API key must be one word, such as vpk_live_ and 32 hex digits.")
+        self._timeout = (min(timeout, _CONNECT_SECONDS), timeout)
+        self._remote, self._loopback = requests.Session(), requests.Session()
+        self._loopback.trust_env = False
+
+    def close(self) -> None:
+        self._remote.close()
+        self._loopback.close()
+
+    def call(
+        self,
+        method: str,
+        path: str,
+        body: object = None,
+        query: Mapping[str, object] = {},
+        *,
+        repeatable: bool = True,
+        idempotency_key: str | None = None,
+    ) -> Any:
+        """The answer's `data`. A body that is bytes is JSON already."""
+        content = body if body is None or isinstance(body, bytes) else encode(body)
+        headers = {} if content is None else {"Content-Type": "application/json"}
+        if idempotency_key is not None:
+            headers["Idempotency-Key"] = idempotency_key
+        parameters = urlencode(given(query), quote_via=quote, errors="surrogatepass")
+        url = f"{self.url}{path}?{parameters}".removesuffix("?")
+        return self.retries.run(
+            lambda: _data(self._send(method, url, content, headers, self._with_key), self.url), repeatable
+        )
+
+    def pages(self, path: str, name: str, query: Mapping[str, object] = {}) -> Iterator[Any]:
+        cursor = None
+        while True:
+            page = self.call("GET", path, query={**query, "limit": _PAGE_SIZE, "cursor": cursor})
+            yield from page[name]
+            if (cursor := page["nextCursor"]) is None:
+                return
+
+    def put_file(self, url: str, file: IO[bytes], content_type: str) -> None:
+        """The URL is signed, so it needs no key and is a secret itself."""
+
+        def send() -> None:
+            file.seek(0)
+            # requests would send an empty file in chunks, which S3 refuses.
+            content = file if file.read(1) else b""
+            file.seek(0)
+            response = self._send("PUT", url, content, {"Content-Type": content_type}, lambda request: request)
+            if response.status_code >= 300:
+                code = re.search(r"<Code>(\w+)</Code>", response.text)
+                reason = f"HTTP {response.status_code}" + (f", {code[1]}" if code else "")
+                message = f"The storage at {_host(url)} refused the upload ({reason})."
+                raise ApiError(message, response.status_code, retry_after=_retry_after(response))
+
+        self.retries.run(send, repeatable=True)
+
+    def _with_key(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        request.headers["Authorization"] = f"Bearer {self._key}"
+        return request
+
+    def _send(self, method: str, url: str, data: Any, headers: dict[str, str], auth: Any) -> requests.Response:
+        """Always has an `auth`, since without one requests takes what .netrc has for the host."""
+        session = self._loopback if is_loopback(url) else self._remote
+        try:
+            return session.request(
+                method, url, data=data, headers=headers, auth=auth, timeout=self._timeout, allow_redirects=False
+            )
+        except requests.RequestException as error:
+            failure = _failure(error, url)
+        # Raised out here so that it has no context: the messages of requests quote the whole URL.
+        raise failure
+
+
+def encode(value: object) -> bytes:
+    """Raises ValueError for what JSON cannot hold."""
+    try:
+        return dumps(value if type(value) is dict or not isinstance(value, Mapping) else dict(value))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ValueError(f"cannot be written as JSON: {error}") from None
+
+
+def given(fields: Mapping[str, object]) -> dict[str, object]:
+    """Leaves out what is None, and spells out times."""
+    return {
+        name: value.isoformat() if isinstance(value, datetime) else value
+        for name, value in fields.items()
+        if value is not None
+    }
+
+
+def segment(identifier: str) -> str:
+    """An ID as one part of a path. These three would name another endpoint, however they are escaped."""
+    if identifier in ("", ".", ".."):
+        raise ValueError(f'"{identifier}" is not an ID.')
+    return quote(identifier, safe="", errors="surrogatepass")
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host.removesuffix(".").rpartition(".")[2] == "localhost"
+
+
+def _base_url(url: str) -> str:
+    url = url.strip()
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        is_plain = "@" not in parts.netloc and not re.search(r"[?#\s]", url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and is_plain:
+            return url.rstrip("/").removesuffix(_BASE_PATH) + _BASE_PATH
+    # Not quoted, since it may be the key in the wrong place.
+    raise NotConfigured(f"The API's URL must be like https://HOST{_BASE_PATH}, with no user, password or query.")
+
+
+def _host(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2]
+
+
+def _failure(error: requests.RequestException, url: str) -> ClientError:
+    causes: list[BaseException] = [error]
+    while cause := causes[-1].__cause__ or causes[-1].__context__:
+        causes.append(cause)
+        # What lies deeper than the system's own error belongs to the caller.
+        if isinstance(cause, OSError):
+            break
+    root = causes[-1]
+    reason = (root.strerror or root) if root is not error and isinstance(root, OSError) else type(error).__name__
+    if isinstance(error, ValueError):
+        return ClientError(f"The request to {_host(url)} is malformed: {type(error).__name__}.")
+    # urllib3 counts a refused connection and an unknown name among these.
+    if any(isinstance(cause, ConnectTimeoutError) for cause in causes):
+        return NotConnected(f"Cannot connect to {_host(url)}: {reason}.")
+    return Unreachable(f"No answer from {_host(url)}: {reason}.")
+
+
+def _data(response: requests.Response, base_url: str) -> Any:
+    status, request_id = response.status_code, response.headers.get("X-Request-Id")
+    try:
+        envelope = loads_stored(response.content)
+        if status < 300:
+            return envelope["data"]
+        error = envelope["error"]
+        message, code, details = error["message"], error["code"], error.get("details", ())
+    except (DecodeError, UnicodeError, KeyError, TypeError):
+        kind = "a redirect, which is not followed" if response.is_redirect else "not an answer of the API"
+        message, code, details = f"{base_url} gave HTTP {status}: {kind}.", None, ()
+    raise ApiError(message, status, code, details, request_id, _retry_after(response))
+
+
+def _retry_after(response: requests.Response) -> float | None:
+    try:
+        return Retry().parse_retry_after(response.headers.get("Retry-After", ""))
+    except InvalidHeader:
+        return None

@@ -1,0 +1,73 @@
+"""Webhooks and their deliveries."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, cast
+from uuid import uuid4
+
+from catalog_sync.client.errors import ApiError
+from catalog_sync.client.transport import Transport, given, segment
+
+if TYPE_CHECKING:
+    from catalog_core.webhooks.views import DeliveryView, NewWebhook, WebhookDeleted, WebhookView
+
+
+class Webhooks:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def create(
+        self,
+        url: str,
+        events: Iterable[str] = "*",
+        *,
+        description: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> NewWebhook:
+        """Only this answer has the `secret`."""
+        types = [events] if isinstance(events, str) else [*events]
+        body = given({"url": url, "events": types, "description": description})
+        key = idempotency_key or str(uuid4())
+        return cast("NewWebhook", self._transport.call("POST", "/webhooks", body, idempotency_key=key))
+
+    def get(self, webhook_id: str) -> WebhookView:
+        return cast("WebhookView", self._transport.call("GET", _path(webhook_id)))
+
+    def delete(self, webhook_id: str) -> WebhookDeleted:
+        try:
+            return cast("WebhookDeleted", self._transport.call("DELETE", _path(webhook_id)))
+        except ApiError as error:
+            if error.code == "not_found" and error.may_have_acted:
+                return {"id": webhook_id, "outcome": "deleted"}
+            raise
+
+    def pause(self, webhook_id: str) -> WebhookView:
+        return cast("WebhookView", self._transport.call("POST", f"{_path(webhook_id)}/pause"))
+
+    def resume(self, webhook_id: str) -> WebhookView:
+        return cast("WebhookView", self._transport.call("POST", f"{_path(webhook_id)}/resume"))
+
+    def test(self, webhook_id: str) -> DeliveryView:
+        """Sends a `webhook.test` event."""
+        return cast("DeliveryView", self._transport.call("POST", f"{_path(webhook_id)}/test", repeatable=False))
+
+    def rotate_secret(self, webhook_id: str) -> str:
+        """The new secret. It is not retried after a lost answer: a second rotation would end the secret in use."""
+        return str(self._transport.call("POST", f"{_path(webhook_id)}/rotate-secret", repeatable=False)["secret"])
+
+    def deliveries(self, webhook_id: str, *, status: str | None = None) -> Iterator[DeliveryView]:
+        """Newest first."""
+        return self._transport.pages(f"{_path(webhook_id)}/deliveries", "deliveries", {"status": status})
+
+    def retry(self, webhook_id: str, delivery_id: str) -> DeliveryView:
+        """Sends a delivery again."""
+        path = f"{_path(webhook_id)}/deliveries/{segment(delivery_id)}/retry"
+        return cast("DeliveryView", self._transport.call("POST", path, repeatable=False))
+
+    def list(self) -> Iterator[WebhookView]:
+        return self._transport.pages("/webhooks", "webhooks")
+
+
+def _path(webhook_id: str) -> str:
+    return f"/webhooks/{segment(webhook_id)}"

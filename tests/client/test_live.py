@@ -1,0 +1,100 @@
+from datetime import datetime, timedelta, timezone
+from decimal import Decimal
+
+import pytest
+
+from catalog_sync import ApiError, verify_webhook
+from tests.support.api import counted, item
+from tests.support.live import eventually
+from tests.support.origin import file, png, status
+
+
+@pytest.mark.parametrize("external_id", ["gid://shopify/Product/1", "..", "a+b &c=%2F#é", 10**30])
+def test_an_item_with_any_id_is_written_read_patched_and_deleted(client, external_id):
+    metadata = {"exact": Decimal("0.12345678901234567890123"), "big": 10**40}
+    created = client.items.upsert(item(external_id, price=Decimal("19.90"), metadata=metadata))
+    stored = client.items.get("erp", external_id)
+    assert (created["outcome"], stored["price"], stored["metadata"]) == ("created", Decimal("19.9"), metadata)
+    assert client.items.upsert(stored)["outcome"] == "unchanged"
+    assert client.items.patch("erp", external_id, {"price": None})["version"] == 2
+    assert client.items.delete("erp", external_id, voop_id=created["voopId"]) == {"outcome": "deleted"}
+    with pytest.raises(ApiError) as gone:
+        client.items.delete("erp", external_id)
+    assert (gone.value.status, gone.value.code) == (404, "not_found")
+
+
+def test_a_late_delete_is_stale(client):
+    changed = datetime(2020, 1, 2, tzinfo=timezone(timedelta(hours=2)))
+    client.items.upsert(item(sourceUpdatedAt=changed))
+    assert client.items.delete("erp", 1, source_updated_at=changed - timedelta(seconds=1)) == {"outcome": "stale"}
+
+
+def test_an_error_has_its_fields_and_request_id(client):
+    with pytest.raises(ApiError, match="price") as refused:
+        client.items.upsert(item(price="cheap"))
+    assert [detail["path"] for detail in refused.value.details] == ["price"]
+    assert refused.value.request_id
+
+
+def test_bulk_and_lists_go_past_one_request(client):
+    answer = client.items.bulk_upsert(item(n, sku=f"S{n}") if n != 502 else item(n, name="") for n in range(520))
+    assert answer["summary"] == {"created": 519, "updated": 0, "unchanged": 0, "stale": 0, "failed": 1}
+    assert [result["externalId"] for result in answer["results"]] == [str(n) for n in range(520)]
+    assert len({stored["externalId"] for stored in client.items.list(system="erp")}) == 519
+    assert [stored["externalId"] for stored in client.items.list(sku="S7")] == ["7"]
+
+
+def test_an_import_from_items_then_from_a_file(client, tmp_path):
+    seen = []
+    job = client.imports.run((item(n, price="x" if n == 2 else n) for n in (1, 2, 3)), on_progress=seen.append)
+    assert (counted(job), seen[-1]) == ({"created": 2, "failed": 1}, job)
+    assert [error["lineNumber"] for error in client.imports.errors(job["id"])] == [2]
+
+    (tmp_path / "a.jsonl").write_text('{"externalSystem":"erp","externalId":"1","name":"Mug","price":1}')
+    again = client.imports.run(tmp_path / "a.jsonl", snapshot={"externalSystem": "erp", "maxMissingPercent": 50})
+    assert counted(again) == {"unchanged": 1, "removed": 1}
+    assert [listed["id"] for listed in client.imports.list()] == [again["id"], job["id"]]
+
+
+def test_an_import_does_not_undo_a_write_made_while_its_items_were_read(client):
+    def items():
+        yield item(price=1)
+        client.items.upsert(item(price=2))
+
+    assert counted(client.imports.run(items())) == {"stale": 1}
+
+
+def test_an_import_step_by_step_and_an_empty_one(client):
+    upload = client.imports.create(dry_run=True)
+    client.imports.upload(upload, [item()])
+    with pytest.raises(TimeoutError, match="still pending"):
+        client.imports.wait(upload["jobId"], timeout=0)
+    client.imports.start(upload["jobId"])
+    assert (counted(client.imports.wait(upload["jobId"])), list(client.items.list())) == ({"created": 1}, [])
+    assert client.imports.cancel(client.imports.create()["jobId"])["status"] == "cancelled"
+    assert client.imports.run([])["counts"]["total"] == 0
+
+
+def test_media(client, origin):
+    client.items.upsert(item(media=[{"url": origin.serve("/a.png", file(png()))}]))
+    (stored,) = eventually(lambda: list(client.media.list(status="stored")))
+    client.media.refresh(stored["sourceId"])
+    eventually(lambda: client.media.get(stored["sourceId"])["checkedAt"] != stored["checkedAt"])
+    assert origin.log() == [("GET", 200), ("HEAD", 304)]
+
+
+def test_webhooks_and_their_real_deliveries(client, origin):
+    webhook = client.webhooks.create(origin.serve("/hook", status(200)), "item.created")
+    new_secret = client.webhooks.rotate_secret(webhook["id"])
+    assert client.webhooks.pause(webhook["id"])["status"] == "paused"
+    assert client.webhooks.resume(webhook["id"])["status"] == "active"
+    delivery = client.webhooks.test(webhook["id"])
+    eventually(lambda: list(client.webhooks.deliveries(webhook["id"], status="delivered")))
+    for secret in (webhook["secret"], new_secret):
+        event = verify_webhook(origin.visits[0]["body"], origin.visits[0]["headers"], secret)
+        assert (event["id"], event["type"]) == (delivery["eventId"], "webhook.test")
+    client.webhooks.retry(webhook["id"], delivery["id"])
+    eventually(lambda: len(origin.visits) == 2)
+    assert list(client.webhooks.list()) == [client.webhooks.get(webhook["id"])]
+    client.webhooks.delete(webhook["id"])
+    assert list(client.webhooks.list()) == []

@@ -2,9 +2,10 @@
 
 import typer
 
-from catalog_sync.commands import keys
+from catalog_sync.commands import imports, items, keys, media, webhooks
 from catalog_sync.commands.convert import convert
 from catalog_sync.commands.demo import demo
+from catalog_sync.commands.push import push
 from catalog_sync.commands.repair import repair
 from catalog_sync.commands.serve import serve
 
@@ -16,7 +17,14 @@ app = typer.Typer(
 )
 app.command()(demo)
 app.command()(serve)
+app.command()(push)
 app.command()(convert)
+app.command()(items.export)
+app.command()(items.get)
+app.command()(items.delete)
+app.add_typer(imports.app, name="imports")
+app.add_typer(media.app, name="media")
+app.add_typer(webhooks.app, name="webhooks")
 app.add_typer(keys.app, name="keys")
 app.command()(repair)
 

@@ -27,7 +27,8 @@ def as_text(value: object) -> str:
 
 
 def result(line: object) -> None:
-    print(as_text(line))
+    # Flushed, so that a closed pipe is noticed while the command can still end quietly.
+    print(as_text(line), flush=True)
 
 
 def json_lines(lines: Iterable[bytes]) -> None:

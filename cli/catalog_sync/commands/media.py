@@ -1,0 +1,82 @@
+"""`catalog-sync media`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from catalog_sync import terminal
+from catalog_sync.commands.api import AsJson, Data, an_id, connected, list_by_default, show
+
+if TYPE_CHECKING:
+    from catalog_core.media.service import Medium
+    from catalog_sync.client.client import Client
+
+app = typer.Typer(help="See how images are doing, and fetch them again.\n\nExample: catalog-sync media list --failed")
+
+
+@app.command("list")
+def list_media(
+    status: Annotated[
+        str | None,
+        typer.Option(
+            "--status",
+            metavar="NAME",
+            help="pending, fetching, stored, failed, skipped_oversized or skipped_invalid_type.",
+        ),
+    ] = None,
+    failed: Annotated[bool, typer.Option("--failed", help="Only those whose last try had an error.")] = False,
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the image URLs: source ID, status, references, URL and the reason for a failure.
+
+    Example: catalog-sync media list --failed
+    """
+    with connected(data) as client:
+        show((medium for medium in client.media.list(status=status) if medium["error"] or not failed), as_json, _cells)
+
+
+@app.command("show")
+def show_medium(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="The source's ID.", callback=an_id)],
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show one source. With --json, it has a link to the stored file.
+
+    Example: catalog-sync media show SOURCE --json
+    """
+    with connected(data) as client:
+        show([client.media.get(source)], as_json, _cells)
+
+
+@app.command()
+def refresh(
+    source: Annotated[str | None, typer.Argument(metavar="SOURCE", help="The source's ID.")] = None,
+    failed: Annotated[bool, typer.Option("--failed", help="All that items use and whose last try failed.")] = False,
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
+    """Have one source, or all that failed, checked now. The check runs in the background.
+
+    Example: catalog-sync media refresh --failed
+    """
+    if bool(source) == failed:
+        terminal.fail("Give either a source's ID or --failed.", terminal.Exit.WRONG_USE)
+    with connected(data) as client:
+        sources = [an_id(source)] if source else _failed_sources(client)
+        count = show(map(client.media.refresh, sources), as_json, _cells)
+    terminal.note(f"Asked for a check of {terminal.counted(count, 'source')}.")
+
+
+list_by_default(app, list_media)
+
+
+def _failed_sources(client: "Client") -> list[str]:
+    return [medium["sourceId"] for medium in client.media.list() if medium["error"] and medium["referenceCount"]]
+
+
+def _cells(medium: "Medium") -> Sequence[object]:
+    references = terminal.counted(medium["referenceCount"], "reference")
+    return medium["sourceId"], medium["status"], references, medium["url"], medium["error"] or ""

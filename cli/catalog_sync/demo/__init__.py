@@ -1,0 +1,1 @@
+"""`catalog-sync demo`: the main job, on a throw-away stack. Start at `tour.run`."""

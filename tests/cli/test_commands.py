@@ -1,0 +1,143 @@
+import json
+import os
+import pty
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from catalog_sync.main import app
+from tests.support.api import item
+from tests.support.live import eventually
+from tests.support.origin import file, png, status
+
+PROGRAM = Path(sys.executable).with_name("catalog-sync")
+API_COMMANDS = ("push", "export", "get", "delete", "imports", "media", "webhooks")
+
+
+def commands():
+    for name in API_COMMANDS:
+        command = get_command(app).commands[name]
+        yield pytest.param(command, id=name)
+        for inner in getattr(command, "commands", {}).values():
+            yield pytest.param(inner, id=f"{name} {inner.name}")
+
+
+@pytest.mark.parametrize("command", list(commands()))
+def test_each_command_has_json_and_an_example(command):
+    assert "Example: catalog-sync " in command.help
+    assert {"--json", "--data"} <= {name for parameter in command.params for name in parameter.opts}
+
+
+def test_help_imports_nothing_heavy():
+    shown = subprocess.run([sys.executable, "-X", "importtime", PROGRAM, "--help"], capture_output=True, text=True)
+    assert all(name in shown.stdout for name in API_COMMANDS)
+    assert not re.findall(r"\| +(boto3|requests|pydantic|catalog_sync\.files)\b", shown.stderr)
+
+
+def test_get_and_delete(cli, live):
+    live.upsert(item("a/b", sourceUpdatedAt="2020-01-02T00:00:00Z"))
+    assert (
+        json.loads(cli("get", "erp", "a/b").stdout)
+        == live.read("a/b")
+        == cli("get", "erp", "a/b", "--json").objects()[0]
+    )
+    assert cli("delete", "erp", "a/b", "--source-updated-at", "2020-01-01T00:00:00Z").stdout == "stale\n"
+    assert cli("delete", "erp", "a/b", "--json").objects() == [{"outcome": "deleted"}]
+    gone = cli("get", "erp", "a/b")
+    assert (gone.exit_code, gone.stdout, gone.stderr) == (1, "", "error: There is no item erp/a/b in this catalog.\n")
+
+
+def test_export_filters(cli, live):
+    live.bulk([item(1), item(2, status="draft"), item(3, externalSystem="shop", status="draft")])
+    assert [found["externalId"] for found in cli("export", "--system", "erp", "--status", "draft").objects()] == ["2"]
+    assert cli("export", "--status", "sold").exit_code == 2
+
+
+def test_imports(cli, live):
+    job_id, waiting = live.started([item(1), item(2, price="x")]), live.uploaded([item(3)])
+    ended = cli("imports", "wait", job_id)
+    assert ended.exit_code == 1
+    assert ended.stdout.endswith("completed_with_errors  1 created, 1 failed\n")
+    assert cli("imports", "show", job_id).stdout == ended.stdout
+    assert cli("imports", "errors", job_id).stdout.startswith("2  2  validation  price: ")
+    assert cli("imports", "cancel", waiting, "--json").objects()[0]["status"] == "cancelled"
+    assert [job["id"] for job in cli("imports", "--json").objects()] == [waiting, job_id]
+    assert [job["id"] for job in cli("imports", "--json", "list", "--limit", "1").objects()] == [waiting]
+    assert cli("imports", "show", "").exit_code == 2
+
+
+def test_failed_media_are_listed_with_their_reason_and_refreshed(cli, live, origin):
+    live.upsert(item(media=[{"url": origin.serve("/good.png", file(png()))}, {"url": f"{origin.url}/late.png"}]))
+    eventually(lambda: {medium["status"] for medium in live.read()["media"]} == {"stored", "failed"})
+    (line,) = cli("media", "list", "--failed").stdout.splitlines()
+    assert re.search(r"failed  1 reference  http.*/late\.png  .*404", line)
+    origin.serve("/late.png", file(png(1)))
+    assert [medium["sourceId"] for medium in cli("media", "refresh", "--failed", "--json").objects()] == [line[:64]]
+    eventually(lambda: "  stored  " in cli("media", "show", line[:64]).stdout)
+    assert cli("media", "refresh", line[:64]).stderr == "Asked for a check of 1 source.\n"
+    assert cli("media", "refresh").exit_code == 2
+
+
+def test_webhooks(cli, origin):
+    url = origin.serve("/hook", status(204))
+    webhook, secret = cli("webhooks", "create", url, "--event", "item.*", "--description", "\x1b[2J").stdout.split()
+    assert cli("webhooks").stdout == f"{webhook}  active  {url}  item.*  \\x1b[2J\n"
+    assert cli("webhooks", "pause", webhook).stdout == cli("webhooks", "show", webhook).stdout
+    assert cli("webhooks", "resume", webhook, "--json").objects()[0]["status"] == "active"
+    assert secret != cli("webhooks", "rotate-secret", webhook).stdout.strip() != ""
+    delivery = cli("webhooks", "test", webhook).stdout.split()[0]
+    eventually(lambda: cli("webhooks", "deliveries", webhook).stdout.endswith("delivered  1 attempt  204\n"))
+    cli("webhooks", "retry", webhook, delivery)
+    eventually(lambda: len(origin.events()) == 2)
+    assert (cli("webhooks", "delete", webhook).stdout, cli("webhooks", "list").stdout) == ("deleted\n", "")
+
+
+def test_the_local_stack_is_found_by_its_folder(run, live):
+    missing = run("export")
+    assert missing.exit_code == 2
+    assert "catalog-sync serve" in missing.stderr
+    live.upsert(item())
+    Path("shop").mkdir()
+    Path("shop/local.json").write_text(json.dumps({"url": live.url, "apiKey": live.key, "awsEndpoint": ""}))
+    assert len(run("export", "--data", "shop").objects()) == 1
+    assert run("webhooks", "--data", "shop", "list").exit_code == 0
+
+
+def test_a_wrong_key_is_wrong_use_and_is_not_shown(cli, monkeypatch):
+    monkeypatch.setenv("CATALOG_SYNC_KEY", "vpk_live_" + "0" * 32)
+    result = cli("export")
+    assert result.exit_code == 2
+    assert "0" * 32 not in result.stderr
+
+
+@pytest.mark.parametrize("command", ["export", "imports"])
+def test_a_closed_pipe_is_quiet(cli, live, command):
+    live.imported([item()])
+    read_end, write_end = os.pipe()
+    os.close(read_end)
+    with open(write_end, "wb") as pipe:
+        assert subprocess.run([PROGRAM, command], stdout=pipe, stderr=subprocess.PIPE).stderr == b""
+
+
+def on_a_terminal(*arguments):
+    controller, device = pty.openpty()
+    shown = b""
+    with subprocess.Popen([PROGRAM, *arguments], stdout=device, stderr=device, env=os.environ | {"TERM": "xterm"}):
+        os.close(device)
+        # Linux ends a terminal's output with an error.
+        with suppress(OSError):
+            while block := os.read(controller, 4096):
+                shown += block
+    os.close(controller)
+    return shown.decode()
+
+
+def test_a_terminal_gets_progress_and_no_control_from_an_item(cli):
+    Path("a.jsonl").write_text(json.dumps(item(name="a\x1b[2J\x9b2Jb")))
+    assert re.search(r"Importing.*1 created", on_a_terminal("push", "a.jsonl"), re.S)
+    assert r"a\u001b[2J\u009b2Jb" in on_a_terminal("get", "erp", "1")

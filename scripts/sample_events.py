@@ -21,10 +21,11 @@ _ID = "01a2d4c9-26ee-7036-8245-bf65305ab881"
 _TIME = 1_798_761_600_000_000
 _KEY = {"externalSystem": "erp", "externalId": "1001"}
 _ITEM = _KEY | {"name": "Mug", "sku": "MUG-1", "price": "12.50"}
+_PICTURED = _ITEM | {"media": [{"url": "https://cdn.example/mug.jpg"}]}
 _IN_PATH = _KEY | {"sourceId": "0" * 64, "jobId": _ID, "webhookId": _ID, "deliveryId": _ID}
 _BODIES = {
     "ItemPayload": _ITEM,
-    "BulkRequest": {"items": [_ITEM]},
+    "BulkRequest": {"items": [_PICTURED]},
     "ItemPatch": {"price": "11.00"},
     "ImportRequest": {"snapshot": {"externalSystem": "erp"}},
     "WebhookRequest": {"url": "https://receiver.example/hook", "events": ["*"]},
@@ -78,7 +79,7 @@ def sample_events() -> dict[str, dict[str, Any]]:
 
 
 def _item_created() -> dict[str, Any]:
-    item = parse_item(_ITEM | {"media": [{"url": "https://cdn.example/mug.jpg"}]}, _TIME)
+    item = parse_item(_PICTURED, _TIME)
     stored = rules.upsert(item, rules.Moment(_TIME), None).row
     image = stored and msgspec.to_builtins(rows.to_row("shop~test", stored._replace(voop_id=_ID, rev="0" * 16)))
     return {"eventSource": "aws:dynamodb", "eventName": "INSERT", "dynamodb": {"NewImage": image}}

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from catalog_sync.client.client import Client
-    from catalog_sync.client.errors import ApiError, ClientError, InvalidSignature, NotConfigured, Unreachable
+    from catalog_sync.client.errors import (
+        ApiError,
+        ClientError,
+        InvalidSignature,
+        NotConfigured,
+        Unreachable,
+        Unsendable,
+    )
     from catalog_sync.client.verify import verify_webhook
     from catalog_sync.shopify import shopify_items
 
@@ -16,6 +23,7 @@ __all__ = [
     "InvalidSignature",
     "NotConfigured",
     "Unreachable",
+    "Unsendable",
     "shopify_items",
     "verify_webhook",
 ]

@@ -1,5 +1,7 @@
 """The `catalog-sync` command. A command imports what is heavy only when it runs, so that `--help` is quick."""
 
+import sys
+
 import typer
 
 from catalog_sync.commands import imports, items, keys, media, webhooks
@@ -30,4 +32,6 @@ app.command()(repair)
 
 
 def main() -> None:
+    # A product's name may be in a script that the terminal's encoding lacks.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     app()

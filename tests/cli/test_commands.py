@@ -97,6 +97,16 @@ def test_webhooks(cli, origin):
     assert (cli("webhooks", "delete", webhook).stdout, cli("webhooks", "list").stdout) == ("deleted\n", "")
 
 
+def test_an_argument_that_is_not_text_is_wrong_use(cli):
+    assert cli("webhooks", "create", "http://127.0.0.1/\udcff").exit_code == 2
+
+
+def test_text_that_the_output_cannot_encode_is_spelled_out(cli, origin):
+    cli("webhooks", "create", origin.url, "--event", "stock.adjusted", "--description", "杯")
+    shown = subprocess.check_output([PROGRAM, "webhooks"], env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert shown.endswith(b"\\u676f\n")
+
+
 def test_the_local_stack_is_found_by_its_folder(run, live):
     missing = run("export")
     assert missing.exit_code == 2

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from catalog_sync.client.errors import Unsendable
 from catalog_sync.client.transport import Transport, encode
 
 if TYPE_CHECKING:
@@ -50,8 +51,8 @@ def summary(results: Iterable[BulkResult]) -> BulkSummary:
 def _entry(item: object) -> bytes | BulkResult:
     try:
         line = encode(item)
-    except ValueError as error:
-        return _refused(item, f"the item {error}")
+    except Unsendable as error:
+        return _refused(item, str(error))
     if len(line) >= _ROOM:
         return _refused(item, f"an item must be at most 256 KB of JSON, and this one is {len(line):,} bytes")
     return line

@@ -15,6 +15,10 @@ class NotConfigured(ClientError):
     """The URL or the key is missing or malformed."""
 
 
+class Unsendable(ClientError, ValueError):
+    """An argument cannot be put into a request."""
+
+
 class Unreachable(ClientError):
     """No whole answer came."""
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Any, cast
 from uuid import uuid4
 
-from catalog_sync.client.errors import ApiError
+from catalog_sync.client.errors import ApiError, Unsendable
 from catalog_sync.client.transport import Time, Transport, encode, given, is_loopback, segment
 
 if TYPE_CHECKING:
@@ -145,6 +145,6 @@ def _opened(source: Source) -> Iterator[IO[bytes]]:
         for number, item in enumerate(source, 1):
             try:
                 spool.write((item.removesuffix(b"\n") if isinstance(item, bytes) else encode(item)) + b"\n")
-            except ValueError as error:
-                raise ValueError(f"Item {number} {error}") from None
+            except Unsendable as error:
+                raise Unsendable(f"Item {number}: {error}") from None
         yield spool

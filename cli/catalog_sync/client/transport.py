@@ -14,7 +14,7 @@ from urllib3 import Retry
 from urllib3.exceptions import ConnectTimeoutError, InvalidHeader
 
 from catalog_core.jsonio import dumps, loads_stored
-from catalog_sync.client.errors import ApiError, ClientError, NotConfigured, Unreachable
+from catalog_sync.client.errors import ApiError, ClientError, NotConfigured, Unreachable, Unsendable
 from catalog_sync.client.retries import NotConnected, Retries
 
 Time = datetime | str
@@ -103,11 +103,10 @@ class Transport:
 
 
 def encode(value: object) -> bytes:
-    """Raises ValueError for what JSON cannot hold."""
     try:
         return dumps(value if type(value) is dict or not isinstance(value, Mapping) else dict(value))
     except (TypeError, ValueError, RecursionError) as error:
-        raise ValueError(f"cannot be written as JSON: {error}") from None
+        raise Unsendable(f"Cannot be written as JSON: {error}") from None
 
 
 def given(fields: Mapping[str, object]) -> dict[str, object]:
@@ -122,7 +121,7 @@ def given(fields: Mapping[str, object]) -> dict[str, object]:
 def segment(identifier: str) -> str:
     """An ID as one part of a path. These three would name another endpoint, however they are escaped."""
     if identifier in ("", ".", ".."):
-        raise ValueError(f'"{identifier}" is not an ID.')
+        raise Unsendable(f'"{identifier}" is not an ID.')
     return quote(identifier, safe="", errors="surrogatepass")
 
 

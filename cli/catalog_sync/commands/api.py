@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from catalog_sync import terminal
-from catalog_sync.client.errors import ApiError, ClientError, NotConfigured
+from catalog_sync.client.errors import ApiError, ClientError, NotConfigured, Unsendable
 from catalog_sync.local.folder import DEFAULT_FOLDER
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def connected(data: Path | None) -> Iterator["Client"]:
     try:
         with Client.from_environment(data) as client:
             yield client
-    except NotConfigured as error:
+    except (NotConfigured, Unsendable) as error:
         terminal.fail(error, terminal.Exit.WRONG_USE)
     except ApiError as error:
         request = f" (X-Request-Id: {error.request_id})" if error.status >= 500 and error.request_id else ""
@@ -46,13 +46,6 @@ def connected(data: Path | None) -> Iterator["Client"]:
         )
     except ClientError as error:
         terminal.fail(error)
-
-
-def an_id(value: str) -> str:
-    """Checks an argument that goes into a path, such as an unset shell variable."""
-    if not value.strip("."):
-        raise typer.BadParameter("must be an ID")
-    return value
 
 
 def show(entries: Iterable[T], as_json: bool, cells: Callable[[T], Sequence[object]]) -> int:

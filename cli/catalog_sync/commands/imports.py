@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from catalog_sync import terminal
-from catalog_sync.commands.api import AsJson, Data, an_id, connected, list_by_default, show
+from catalog_sync.commands.api import AsJson, Data, connected, list_by_default, show
 
 if TYPE_CHECKING:
     from catalog_core.imports.views import CountsView, JobView
 
 app = typer.Typer(help="List, follow and cancel import jobs.\n\nExample: catalog-sync imports list --limit 5")
-JobId = Annotated[str, typer.Argument(metavar="JOB", help="The job's ID.", callback=an_id)]
+JobId = Annotated[str, typer.Argument(metavar="JOB", help="The job's ID.")]
 
 
 @app.command("list")

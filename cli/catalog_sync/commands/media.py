@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from catalog_sync import terminal
-from catalog_sync.commands.api import AsJson, Data, an_id, connected, list_by_default, show
+from catalog_sync.commands.api import AsJson, Data, connected, list_by_default, show
 
 if TYPE_CHECKING:
     from catalog_core.media.service import Medium
@@ -39,7 +39,7 @@ def list_media(
 
 @app.command("show")
 def show_medium(
-    source: Annotated[str, typer.Argument(metavar="SOURCE", help="The source's ID.", callback=an_id)],
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="The source's ID.")],
     data: Data = None,
     as_json: AsJson = False,
 ) -> None:
@@ -65,7 +65,7 @@ def refresh(
     if bool(source) == failed:
         terminal.fail("Give either a source's ID or --failed.", terminal.Exit.WRONG_USE)
     with connected(data) as client:
-        sources = [an_id(source)] if source else _failed_sources(client)
+        sources = [source] if source else _failed_sources(client)
         count = show(map(client.media.refresh, sources), as_json, _cells)
     terminal.note(f"Asked for a check of {terminal.counted(count, 'source')}.")
 

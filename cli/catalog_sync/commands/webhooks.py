@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from catalog_sync import terminal
-from catalog_sync.commands.api import AsJson, Data, an_id, connected, list_by_default, show
+from catalog_sync.commands.api import AsJson, Data, connected, list_by_default, show
 
 if TYPE_CHECKING:
     from catalog_core.webhooks.views import DeliveryView, WebhookView
 
 app = typer.Typer(help="Manage webhooks, and see their deliveries.\n\nExample: catalog-sync webhooks list")
-WebhookId = Annotated[str, typer.Argument(metavar="WEBHOOK", help="The webhook's ID.", callback=an_id)]
+WebhookId = Annotated[str, typer.Argument(metavar="WEBHOOK", help="The webhook's ID.")]
 
 
 @app.command("list")
@@ -125,7 +125,7 @@ def deliveries(
 @app.command()
 def retry(
     webhook: WebhookId,
-    delivery: Annotated[str, typer.Argument(metavar="DELIVERY", help="The delivery's ID.", callback=an_id)],
+    delivery: Annotated[str, typer.Argument(metavar="DELIVERY", help="The delivery's ID.")],
     data: Data = None,
     as_json: AsJson = False,
 ) -> None:

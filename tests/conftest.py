@@ -68,11 +68,16 @@ def origin(new_origin):
 
 
 @pytest.fixture(scope="session")
-def stack(tmp_path_factory):
+def stack_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("stack")
+
+
+@pytest.fixture(scope="session")
+def stack(stack_folder):
     """A running local stack that reaches only 127.0.0.1."""
     from catalog_sync.local.stack import local_stack
 
-    with local_stack(tmp_path_factory.mktemp("stack"), 0, {"OutboundAllow": "127.0.0.1"}) as running:
+    with local_stack(stack_folder, 0, {"OutboundAllow": "127.0.0.1"}) as running:
         yield running
 
 

@@ -10,7 +10,15 @@ from catalog_core.aws.clients import make_client
 from catalog_core.runtime import Runtime
 from tests.support.template import permissions, properties, target, template
 
-WRITES = {"put_item", "delete_item", "update_item", "batch_write_item", "transact_write_items", "send_message_batch", "put_object"}  # fmt: skip
+WRITES = {
+    "put_item",
+    "delete_item",
+    "update_item",
+    "batch_write_item",
+    "transact_write_items",
+    "send_message_batch",
+    "put_object",
+}
 _BY_S3_OPERATION = {"put_object": "PutObject", "get_object": "GetObject", "head_object": "GetObject"}
 
 
@@ -75,7 +83,7 @@ class Aws:
     def __init__(self):
         self.session = boto3.Session("test", "test", region_name="us-east-1")
         self.clients = {service: make_client(self.session, service) for service in ("dynamodb", "s3", "sqs")}
-        self.plain = {service: self.session.client(service) for service in ("dynamodb", "dynamodbstreams", "s3", "sqs")}
+        self.plain = {service: self.session.client(service) for service in ("dynamodb", "s3", "sqs")}
         # moto is not safe for threads. With this, its calls are as atomic as DynamoDB's.
         self.lock = RLock()
 
@@ -116,6 +124,7 @@ class _WatchedClient:
             self._world.before_call(watched)
             if operation == "send_message_batch":
                 params = params | {"Entries": [self._on_our_clock(entry) for entry in params["Entries"]]}
+                self._world.sent_to.add(params["QueueUrl"])
             with self._world.aws.lock:
                 self._world.calls.append(watched)
                 return getattr(self._client, operation)(**params)

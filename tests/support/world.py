@@ -8,6 +8,8 @@ from itertools import count
 from urllib.parse import unquote, urlsplit
 
 import msgspec
+from moto.core import DEFAULT_ACCOUNT_ID
+from moto.dynamodb.models import dynamodb_backends
 from requests.structures import CaseInsensitiveDict
 
 from catalog_core.api.request import BASE_PATH
@@ -66,8 +68,7 @@ class World:
         # A test can put a function here to act, or to raise, just before an AWS call.
         self.before_call = lambda call: None
         self.runtime = WatchedRuntime(self, None)
-        self._iterators = {source: self._stream_start(source) for source in MAPPINGS if source.endswith("/stream")}
-        self._sends_seen = 0
+        self.sent_to = set()
 
     def catalog(self, name="shop", **options):
         return WorldApi(self, create_key(self.runtime, name, **options))
@@ -89,12 +90,13 @@ class World:
 
     def take_changes(self):
         """The stream records that have not been taken yet, a batch for each table."""
-        batches = []
-        for source, iterator in self._iterators.items():
-            answer = self.aws.client("dynamodbstreams").get_records(ShardIterator=iterator)
-            self._iterators[source] = answer["NextShardIterator"]
-            if answer["Records"]:
-                batches.append({"Records": msgspec.to_builtins(answer["Records"])})
+        # From moto's own tables: after a cancelled transaction, a shard iterator reads records that were rolled back.
+        tables, batches = dynamodb_backends[DEFAULT_ACCOUNT_ID]["us-east-1"].tables, []
+        with self.aws.lock:
+            for shard in (table.stream_shard for table in tables.values() if table.stream_shard):
+                if shard.items:
+                    batches.append({"Records": msgspec.to_builtins([record.to_json() for record in shard.items])})
+                    shard.items.clear()
         return batches
 
     def dispatch(self):
@@ -103,9 +105,9 @@ class World:
                 self.invoke("DispatchChanges", batch)
 
     def ready_messages(self):
-        sends = [call for call in self.calls[self._sends_seen :] if call.operation == "send_message_batch"]
-        self._sends_seen, sqs = len(self.calls), self.aws.client("sqs")
-        for url in sorted({call.params["QueueUrl"] for call in sends}):
+        sqs = self.aws.client("sqs")
+        while self.sent_to:
+            url = self.sent_to.pop()
             options = {"MaxNumberOfMessages": 10, "MessageAttributeNames": ["All"], "VisibilityTimeout": 3600}
             while received := sqs.receive_message(QueueUrl=url, **options).get("Messages"):
                 for message in received:
@@ -138,14 +140,6 @@ class World:
         self.clock.advance(by)
         self.invoke("RunSchedule", {})
         self.settle()
-
-    def _stream_start(self, source):
-        streams = self.aws.client("dynamodbstreams")
-        arn = self.aws.client("dynamodb").describe_table(TableName=source.partition("/")[0])["Table"]["LatestStreamArn"]
-        shard = streams.describe_stream(StreamArn=arn)["StreamDescription"]["Shards"][0]["ShardId"]
-        return streams.get_shard_iterator(StreamArn=arn, ShardId=shard, ShardIteratorType="TRIM_HORIZON")[
-            "ShardIterator"
-        ]
 
 
 class WorldApi(Api):

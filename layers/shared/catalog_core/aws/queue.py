@@ -8,6 +8,9 @@ from catalog_core.aws.clients import tries
 from catalog_core.aws.threads import in_batches, side_by_side
 from catalog_core.times import Clock
 
+# A poll without a wait asks only some of the servers.
+_POLL_SECONDS = 1
+
 
 class Message(NamedTuple):
     catalog: str
@@ -41,9 +44,11 @@ class Queue:
         attributes = self._client.get_queue_attributes(QueueUrl=self._url, AttributeNames=["RedrivePolicy"])
         name = json.loads(attributes["Attributes"]["RedrivePolicy"])["deadLetterTargetArn"].rpartition(":")[2]
         url, replayed = self._client.get_queue_url(QueueName=name)["QueueUrl"], 0
-        # With a wait, since a short poll asks only some of the servers.
         while letters := self._client.receive_message(
-            QueueUrl=url, MaxNumberOfMessages=10, WaitTimeSeconds=1, MessageSystemAttributeNames=["MessageGroupId"]
+            QueueUrl=url,
+            MaxNumberOfMessages=10,
+            WaitTimeSeconds=_POLL_SECONDS,
+            MessageSystemAttributeNames=["MessageGroupId"],
         ).get("Messages"):
             for letter in letters:
                 self.send([Message(letter.get("Attributes", {}).get("MessageGroupId", "replayed"), letter["Body"])])

@@ -29,7 +29,7 @@ def upsert_chunk(runtime: Runtime, job: Job, task: Task, workspace: Workspace) -
         if job.dry_run:
             free |= workspace.released(skus)
     dry_run = DryRun(free) if job.dry_run else None
-    results = upsert_entries(runtime, job.catalog, entries, job.as_of, dry_run)
+    results = upsert_entries(runtime, job.catalog, entries, job.as_of, dry_run, expect_conflicts=task.round > 0)
     if dry_run:
         workspace.put_released(dry_run.released)
 

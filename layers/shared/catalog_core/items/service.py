@@ -49,6 +49,7 @@ def upsert_entries(
     entries: Sequence[Item | InvalidInput],
     as_of: int | None = None,
     dry_run: DryRun | None = None,
+    expect_conflicts: bool = False,
 ) -> list[Result]:
     """One result for each entry. An entry that fails does so alone."""
     moment = Moment(runtime.clock.now(), as_of)
@@ -57,7 +58,7 @@ def upsert_entries(
         entry.key: entry for at, entry in enumerate(entries) if isinstance(entry, Item) and winners[entry.key] == at
     }
     upserts = {key: partial(rules.upsert, item, moment) for key, item in items.items()}
-    written = write_items(ItemStore(runtime, catalog), upserts, dry_run)
+    written = write_items(ItemStore(runtime, catalog), upserts, dry_run, expect_conflicts)
 
     def result_of(position: int, entry: Item) -> Result:
         result = written[entry.key]

@@ -42,9 +42,9 @@ class DryRun:
 
 
 def write_items(
-    store: ItemStore, rules: Mapping[ItemKey, Rule], dry_run: DryRun | None = None
+    store: ItemStore, rules: Mapping[ItemKey, Rule], dry_run: DryRun | None = None, expect_conflicts: bool = False
 ) -> dict[ItemKey, Result]:
-    return _Writer(store, rules, dry_run).run()
+    return _Writer(store, rules, dry_run).run(expect_conflicts)
 
 
 class _Writer:
@@ -57,12 +57,12 @@ class _Writer:
         # Who holds a SKU, as far as is known. None is nobody.
         self._holders: dict[str, ItemKey | None] = {}
 
-    def run(self) -> dict[ItemKey, Result]:
+    def run(self, expect_conflicts: bool) -> dict[ItemKey, Result]:
         stored = self._store.read(self._rules)
         self._decide(self._rules, stored)
         # A single write or a first load expects its SKUs to be free. A re-sync looks, or a lasting conflict
         # would cost a refused transaction every night.
-        look_first = self._dry_run is not None or (len(self._rules) > 1 and bool(stored))
+        look_first = expect_conflicts or self._dry_run is not None or (len(self._rules) > 1 and bool(stored))
         try:
             for lost_races in range(MAX_LOST_RACES):
                 if self._write_in_rounds(look_first or lost_races > 0):

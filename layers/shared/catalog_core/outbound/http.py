@@ -18,6 +18,7 @@ _HEADERS = {"User-Agent": "CatalogSync/1.0", "Accept": "*/*", "Accept-Encoding":
 _CONNECT_SECONDS = 10
 _SILENCE_SECONDS = 30
 _MAX_UNWANTED_BYTES = 64 * 1024
+_UP_TO_A_DAY = Retry(retry_after_max=DAY // SECOND)
 _FAILURES = (RequestException, urllib3_errors.HTTPError, OSError)
 
 
@@ -85,6 +86,6 @@ def _explained(error: Exception) -> OutboundError:
 def retry_after(response: Response) -> int:
     """How long the host asks us to wait, up to a day."""
     try:
-        return min(int(Retry().parse_retry_after(response.headers.get("Retry-After", "0")) * SECOND), DAY)
+        return int(_UP_TO_A_DAY.parse_retry_after(response.headers.get("Retry-After", "0")) * SECOND)
     except (urllib3_errors.InvalidHeader, ValueError, OverflowError):
         return 0

@@ -1,0 +1,11 @@
+import pytest
+
+from catalog_core.imports import snapshot, split, store, worker
+from catalog_core.items import rows
+
+
+@pytest.fixture(autouse=True)
+def two_shards(monkeypatch):
+    """A snapshot has two tasks for each shard, and they are all alike."""
+    for module in (rows, split, store, snapshot, worker):
+        monkeypatch.setattr(module, "SHARDS", 2)

@@ -1,0 +1,78 @@
+"""Each format-N.json holds rows as a release stored them, and what it answered. Such a file is never edited."""
+
+import json
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from catalog_core.aws.dynamo import FORMAT
+from catalog_core.aws.record_store import from_row, to_row
+from catalog_core.items import rows
+from catalog_core.records import Record
+from catalog_core.times import HOUR
+from scripts.openapi import endpoints
+from tests.support.api import item
+from tests.support.invariants import broken_invariants
+from tests.support.world import WorldApi
+
+DUMPS = {dump["format"]: dump for dump in (json.loads(p.read_text()) for p in Path(__file__).parent.glob("*.json"))}
+
+
+@pytest.fixture(params=sorted(DUMPS))
+def dump(request):
+    return DUMPS[request.param]
+
+
+@pytest.fixture
+def restored(world, dump):
+    for table, stored in dump["tables"].items():
+        world.runtime.table(table).write_many(stored)
+    world.clock.advance(HOUR)
+    return WorldApi(world, dump["key"])
+
+
+def models():
+    endpoints()  # Which imports them all.
+    return {model.kind: model for model in Record.__subclasses__()}
+
+
+def records(dump):
+    return [row for stored in dump["tables"].values() for row in stored if "kind" in row]
+
+
+def covers(new, old):
+    """A later release may add fields."""
+    if isinstance(old, dict):
+        return all(name in new and covers(new[name], value) for name, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(covers, new, old))
+    return new == old
+
+
+def test_the_current_format_has_a_dump_with_every_kind_of_row():
+    assert {row["kind"]["S"] for row in records(DUMPS[int(FORMAT["N"])])} == models().keys()
+
+
+def test_every_row_is_read_whole(dump):
+    for row in records(dump):
+        again = to_row(from_row(row, models()[row["kind"]["S"]]))
+        assert covers(json.loads(again["data"]["S"]), json.loads(row["data"]["S"]))
+        assert again | {"data": None, "fmt": None} == row | {"data": None, "fmt": None}
+    for row in dump["tables"]["ITEMS"]:
+        again = msgspec.to_builtins(rows.to_row(rows.catalog_of(row), rows.from_row(row)))
+        assert (rows.from_row(again), again["pk"]) == (rows.from_row(row), row["pk"])
+        assert again.keys() >= row.keys()
+
+
+def test_the_api_answers_as_it_did(restored, dump):
+    for path, answer in dump["answers"].items():
+        assert covers(json.loads(restored.get(path).text)["data"], answer), path
+
+
+def test_the_items_are_unchanged_and_keep_their_claims_and_tombstones(world, restored, dump):
+    assert set(restored.statuses(dump["sent"])) == {"unchanged"}
+    late = item("deleted", sourceUpdatedAt="2026-06-01T00:00:00Z")
+    assert restored.statuses([item("other", sku="S"), late]) == ["conflict", "stale"]
+    # One of its images is a 404.
+    assert broken_invariants(world.runtime, "shop") == ["every link has its file"]

@@ -1,0 +1,64 @@
+"""A customer's day, which takes in every endpoint and every worker that a request can set off."""
+
+from tests.support.api import counted, direct, item
+from tests.support.origin import file, png, status
+
+
+def tour(api, origin):
+    assert api.get("/openapi.json").body["openapi"].startswith("3.1")
+    webhook = api.webhook(origin.serve("/hook", status(200)))
+    items(api)
+    media(api, origin)
+    imports(api)
+    webhooks(api, origin, webhook)
+
+
+def items(api):
+    by_query = "/item?externalSystem=erp&externalId=2"
+    assert [api.outcome(item("gid://shop/1", sku="A")) for _ in range(2)] == ["created", "unchanged"]
+    assert api.statuses([item(2, sku="B"), item(3, sku="A")]) == ["created", "conflict"]
+    assert set(api.items()) == {"gid://shop/1", "2"}
+    assert set(api.items("?sku=B")) == {"2"}
+    assert api.on_item("PATCH", "gid://shop/1", body={"sku": "C"}).data["outcome"] == "updated"
+    assert api.call("PATCH", by_query, {"sku": "D"}).data["outcome"] == "updated"
+    assert (api.read("gid://shop/1")["sku"], api.get(by_query).data["sku"]) == ("C", "D")
+    assert api.on_item("DELETE", "gid://shop/1").data["outcome"] == "deleted"
+    assert api.call("DELETE", by_query).data["outcome"] == "deleted"
+
+
+def media(api, origin):
+    api.upsert(item("pictured", media=[{"url": origin.serve("/mug.png", file(png()))}]))
+    stored = api.eventually(lambda: (medium := api.read("pictured")["media"][0])["status"] == "stored" and medium)
+    path = f"/media/{stored['sourceId']}"
+    for shown in (stored, api.get(path).data, *api.listed("/media", "media"), api.post(f"{path}/refresh").data):
+        assert direct().get(shown["assetUrl"]).content == png()
+    api.eventually(lambda: ("HEAD", 304) in origin.log())
+
+
+def imports(api):
+    snapshot = {"externalSystem": "erp", "missing": "delete", "maxMissingPercent": 100}
+    job = api.imported([item("new", sku="N"), item("bad", price=-1)], snapshot=snapshot)
+    assert counted(job) == {"created": 1, "failed": 1, "removed": 1}
+    assert [error["lineNumber"] for error in api.errors(job)] == [2]
+    empty = api.post("/imports", {}).data["jobId"]
+    assert api.post(f"/imports/{empty}/start").status == 422
+    assert api.post(f"/imports/{empty}/cancel").data["status"] == "cancelled"
+    assert [listed["id"] for listed in api.listed("/imports", "imports")] == [empty, job["id"]]
+
+
+def webhooks(api, origin, webhook):
+    path = f"/webhooks/{webhook['id']}"
+
+    def received():
+        return [event["type"] for event in origin.events()]
+
+    assert [listed["id"] for listed in api.listed("/webhooks", "webhooks")] == [api.get(path).data["id"]]
+    assert api.post(f"{path}/pause").data["status"] == "paused"
+    assert api.post(f"{path}/resume").data["status"] == "active"
+    assert api.post(f"{path}/rotate-secret").data["secret"] != webhook["secret"]
+    test = api.post(f"{path}/test").data
+    api.eventually(lambda: test["id"] in [sent["id"] for sent in api.deliveries(webhook, "?status=delivered")])
+    assert api.post(f"{path}/deliveries/{test['id']}/retry").status == 202
+    api.eventually(lambda: received().count("webhook.test") == 2)
+    api.eventually(lambda: {"item.created", "item.deleted", "media.ingested", "import.completed"} <= set(received()))
+    assert api.call("DELETE", path).status == 200

@@ -18,7 +18,7 @@ BASE = "https://cdn.example/a.jpg"
         (BASE + "?utm_source=a&fbclid=b&gclid=c", BASE, False),
         (BASE + "?w=2&v=9&w=1&ref=x&t=1", BASE + "?ref=x&t=1&v=9&w=2&w=1", False),
         (BASE + "?Expires=1&sig=2&Policy=3", BASE + "?Expires=1&Policy=3&sig=2", False),
-        (BASE + "?X-Amz-Algorithm=a&X-Amz-Credential=b&X-Amz-Date=c&X-Amz-Signature=d&versionId=7", BASE + "?versionId=7", True),
+        (BASE + "?X-Amz-Algorithm=a&X-Amz-Credential=b&X-Amz-Date=c&X-Amz-Signature=d&v=7", BASE + "?v=7", True),
         (BASE + "?AWSAccessKeyId=a&Expires=1&Signature=b&x-amz-security-token=c", BASE, True),
         (BASE + "?Expires=1&Signature=a&Key-Pair-Id=b&w=100", BASE + "?w=100", True),
         (BASE + "?X-Goog-Algorithm=a&X-Goog-Expires=1&X-Goog-Signature=b", BASE, True),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from catalog_sync import terminal
 from catalog_sync.client.errors import ClientError
-from catalog_sync.commands.serve import _stop_requests
+from catalog_sync.commands.stopping import stop_requests
 from catalog_sync.local.folder import LocalStackError
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def demo() -> None:
 
     Example: catalog-sync demo
     """
-    with _stop_requests() as stops:
+    with stop_requests() as stops:
         from tempfile import TemporaryDirectory
 
         from catalog_sync.client.client import Client

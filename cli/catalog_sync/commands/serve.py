@@ -1,18 +1,15 @@
 """`catalog-sync serve`."""
 
-import signal
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from catalog_sync import terminal
+from catalog_sync.commands.stopping import stop_requests
 from catalog_sync.local.folder import DEFAULT_FOLDER, LocalStackError
-
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def serve(
@@ -29,7 +26,7 @@ def serve(
 
     Example: catalog-sync serve --outbound public,127.0.0.1
     """
-    with _stop_requests() as stops:
+    with stop_requests() as stops:
         from catalog_core.outbound.guard import Allowed
         from catalog_sync.local.stack import local_stack
 
@@ -48,17 +45,3 @@ def serve(
                     terminal.note("Saving...")
         except LocalStackError as error:
             terminal.fail(error)
-
-
-@contextmanager
-def _stop_requests() -> Iterator[list[int]]:
-    """Notes the signals instead of raising, so that none can interrupt a deployment or a save."""
-    received: list[int] = []
-    # Under nohup, SIGHUP is ignored on purpose.
-    numbers = [n for n in STOP_SIGNALS if n != signal.SIGHUP or signal.getsignal(n) != signal.SIG_IGN]
-    before = {number: signal.signal(number, lambda number, _: received.append(number)) for number in numbers}
-    try:
-        yield received
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

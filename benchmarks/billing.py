@@ -1,0 +1,45 @@
+"""DynamoDB's billed units, computed from the sizes in a call: the emulator's own figures are wrong."""
+
+from collections import Counter
+from math import ceil
+from typing import Any
+
+
+def units(operation: str, request: dict[str, Any], answer: dict[str, Any]) -> Counter[str]:
+    reads = writes = 0.0
+    if operation in ("PutItem", "DeleteItem", "UpdateItem"):
+        writes = _write(request)
+    elif operation == "TransactWriteItems":
+        writes = sum(_write(step, 2) for action in request["TransactItems"] for step in action.values())
+    elif operation == "BatchWriteItem":
+        actions = [action for table in request["RequestItems"].values() for action in table]
+        writes = sum(_write(step) for action in actions for step in action.values())
+    elif operation == "GetItem":
+        reads = _read(_size(answer.get("Item", {})))
+    elif operation == "BatchGetItem":
+        rows = [row for table in answer["Responses"].values() for row in table]
+        absent = sum(len(table["Keys"]) for table in request["RequestItems"].values()) - len(rows)
+        reads = sum(_read(_size(row)) for row in rows) + absent
+    elif operation == "Query":
+        reads = _read(sum(map(_size, answer.get("Items", ())))) / (1 if request.get("ConsistentRead") else 2)
+    return Counter({"read units": reads, "write units": writes})  # type: ignore[dict-item]
+
+
+def _read(size: int) -> int:
+    return max(1, ceil(size / 4096))
+
+
+def _write(step: dict[str, Any], price: int = 1) -> int:
+    row = step.get("Item", {})
+    # A row that waits in a lane is in the index too, from which it is later removed.
+    return price * max(1, ceil(_size(row) / 1024)) + 2 * ("lane" in row)
+
+
+def _size(row: dict[str, Any]) -> int:
+    return sum(len(name) + _value_size(*next(iter(value.items()))) for name, value in row.items())
+
+
+def _value_size(kind: str, value: Any) -> int:
+    if kind == "S":
+        return len(value.encode())
+    return {"B": len(str(value)) * 3 // 4, "N": len(str(value)) // 2 + 2}.get(kind, 1)

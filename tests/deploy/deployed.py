@@ -40,10 +40,10 @@ class Deployment:
         assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
         return done.stdout
 
-    def deploy(self, template=BUILD / "template.yaml"):
+    def deploy(self, *parameters, template=BUILD / "template.yaml"):
         self.run(
             *(SAM / "bin/sam", "deploy", "--template-file", template, "--config-file", ROOT / "samconfig.toml"),
-            *("--no-confirm-changeset", "--parameter-overrides", "OutboundAllow=127.0.0.1"),
+            *("--no-confirm-changeset", "--parameter-overrides", "OutboundAllow=127.0.0.1", *parameters),
         )
 
     def runtime(self):

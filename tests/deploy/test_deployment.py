@@ -9,6 +9,7 @@ from samtranslator.yaml_helper import yaml_parse
 
 from tests.deploy.deployed import BUILD
 from tests.deploy.tour import tour
+from tests.support.api import item
 from tests.support.live import LiveApi, eventually
 from tests.support.template import functions, target
 
@@ -32,6 +33,17 @@ def test_every_function_does_its_work_with_its_own_permissions(deployment, origi
     assert deployment.denials() == []
 
 
+def test_an_upgrade_to_the_other_architecture_needs_no_new_build_and_keeps_the_data(deployment):
+    def architectures():
+        pages = deployment.session.client("lambda").get_paginator("list_functions").paginate()
+        return set(pages.search("Functions[].Architectures[]"))
+
+    api = new_catalog(deployment, "upgraded")
+    assert (architectures(), api.outcome(item())) == ({"arm64"}, "created")
+    deployment.deploy("Architecture=x86_64")
+    assert (architectures(), api.outcome(item())) == ({"x86_64"}, "unchanged")
+
+
 def test_the_tour_fails_once_a_permission_is_taken_away(deployment, origin, tmp_path):
     template = yaml_parse((BUILD / "template.yaml").read_text())
     statements = template["Resources"]["WriteItems"]["Properties"]["PolicyDocument"]["Statement"]
@@ -39,7 +51,7 @@ def test_the_tour_fails_once_a_permission_is_taken_away(deployment, origin, tmp_
     for built in BUILD.iterdir():
         (tmp_path / built.name).symlink_to(built)
     (tmp_path / "reduced.json").write_text(json.dumps(template))
-    deployment.deploy(tmp_path / "reduced.json")
+    deployment.deploy(template=tmp_path / "reduced.json")
 
     with pytest.raises(AssertionError, match="Something went wrong on our side"):
         tour(new_catalog(deployment, "denied"), origin)

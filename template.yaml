@@ -694,7 +694,7 @@ Resources:
       FunctionName: !Ref IngestMedia
       EventSourceArn: !GetAtt MediaQueue.Arn
       BatchSize: 1
-      ScalingConfig: {MaximumConcurrency: 10} # Lanes at a time, over all catalogs
+      ScalingConfig: {MaximumConcurrency: 25} # Lanes at a time, over all catalogs
 
   MediaQueue:
     Type: AWS::SQS::Queue
@@ -730,7 +730,7 @@ Resources:
       FunctionName: !Ref DeliverWebhooks
       EventSourceArn: !GetAtt WebhookQueue.Arn
       BatchSize: 1
-      ScalingConfig: {MaximumConcurrency: 10} # Lanes at a time, over all catalogs
+      ScalingConfig: {MaximumConcurrency: 25} # Lanes at a time, over all catalogs
 
   WebhookQueue:
     Type: AWS::SQS::Queue

@@ -12,7 +12,8 @@ SMALL, LARGE = 10_000, 100_000
 def large() -> None:
     results = sync.report(LARGE)
     groups = {
-        f"{step.capitalize()}, {LARGE:,} items: items a second": {name: run[step].rate for name, run in results.items()}
+        f"{step.capitalize()}, {LARGE:,} items: items a second": {"floor": results["bulk upsert"][step].floor.rate}
+        | {name: steps[step].ours.rate for name, steps in results.items()}
         for step in ("unchanged", "first load")
     }
     (ROOT / "docs/performance.svg").write_text(bar_chart(groups))

@@ -39,11 +39,12 @@ class ColdStart(NamedTuple):
     import_ms: dict[str, float]
 
 
-def measure(runs: int = 11) -> ColdStart:
+def measure(runs: int = 21) -> ColdStart:
     with TemporaryDirectory() as folder, local_stack(Path(folder), 0, {"OutboundAllow": "127.0.0.1"}) as stack:
         environment = dict(stack.runtime.settings) | {
             "PYTHONPATH": str(BUILD / "SharedLayer/python"),
             "HOME": folder,
+            "AWS_LAMBDA_FUNCTION_NAME": "UpsertItem",
             "AWS_ACCESS_KEY_ID": "test",
             "AWS_SECRET_ACCESS_KEY": "test",
             "AWS_DEFAULT_REGION": "us-east-1",

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from operator import add
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -30,6 +31,9 @@ class Measure(NamedTuple):
     @property
     def rate(self) -> float:
         return self.units / self.seconds
+
+    def plus(self, other: "Measure") -> "Measure":
+        return Measure._make(map(add, self, other))._replace(peak_mb=other.peak_mb)
 
 
 class Rig:

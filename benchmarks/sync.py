@@ -5,9 +5,9 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from statistics import median_low
+from typing import NamedTuple
 
 import msgspec
 
@@ -15,13 +15,13 @@ from benchmarks.floor import deploy_floor
 from benchmarks.products import WITH_IMAGES, Product, products, with_changes, write_csv
 from benchmarks.rig import Measure, Rig, new_rig, table
 from catalog_core.aws.threads import in_batches
-from catalog_core.keys.service import create_key
 from catalog_sync import Client
 from tests.support.origin import Origin, file, png
 
 # Each prepares what a user would have ready, and gives the work to be timed, which counts the outcomes.
 Work = Callable[[], Counter[str]]
-STEPS = ("first load", "first load with images", "unchanged", "1% changed")
+Interface = Callable[[Rig, str, list[Product]], Work]
+AGAINST_IMPORT = "against import"
 _WARM_UP = 8500
 
 
@@ -66,58 +66,87 @@ def by_push(rig: Rig, key: str, catalog: list[Product]) -> Work:
 INTERFACES = {"bulk upsert": by_bulk, "client": by_client, "import": by_import, "push": by_push}
 
 
-def run(interface: str, size: int, latency: float = 0, billing: bool = False) -> dict[str, Measure]:
+class Step(NamedTuple):
+    ours: Measure
+    # Half of its items just before ours and half just after, since a machine's speed drifts.
+    floor: Measure
+
+    @property
+    def ratio(self) -> float:
+        return self.ours.rate / self.floor.rate
+
+
+def _timed(rig: Rig, work: Work, count: int, expected: dict[str, int]) -> Measure:
+    outcomes: Counter[str] = Counter()
+    measure = rig.measure(count, lambda: outcomes.update(work()))
+    if outcomes != expected:
+        raise SystemExit(f"expected {expected}, and got {outcomes}")
+    return measure
+
+
+def run(interface: str, size: int, latency: float = 0, billing: bool = False) -> dict[str, Step]:
     with new_rig() as rig, Origin() as images:
         images.otherwise = lambda visit: file(png(int(visit.path[1:].partition(".")[0])))(visit)
-        floor = deploy_floor(rig.stack.address.awsEndpoint) if interface == "floor" else ""
+        floor_url, key = deploy_floor(rig.stack.address.awsEndpoint), rig.stack.address.apiKey
 
-        def step(key: str, catalog: list[Product], **expected: int) -> Measure:
-            work = _posting(rig, floor, key, catalog) if floor else INTERFACES[interface](rig, key, catalog)
-            outcomes: Counter[str] = Counter()
-            measure = rig.measure(len(catalog), lambda: outcomes.update(work()))
-            if outcomes != expected:
-                raise SystemExit(f"{interface}: expected {expected}, and got {outcomes}")
-            return measure
+        def step(catalog: list[Product], reference: Interface | None = None, **expected: int) -> Step:
+            def floor(part: list[Product]) -> Measure:
+                share = {outcome: count // 2 for outcome, count in expected.items()}
+                return _timed(rig, _posting(rig, floor_url, key, part), len(part), share)
 
-        # Starts the functions, so that cold starts are measured by themselves.
-        warm_up = [
-            product | {"externalId": f"w{n}", "sku": f"w{n}", "media": []}
-            for n, product in enumerate(products(_WARM_UP, "", 2))
-        ]
-        step(create_key(rig.stack.runtime, "warm-up"), warm_up, created=_WARM_UP)
+            def ours(through: Interface) -> Measure:
+                measure = _timed(rig, through(rig, key, catalog), len(catalog), expected)
+                _await_media(Client(rig.url, key))
+                return measure
+
+            if reference:
+                before, measure, after = ours(reference), ours(INTERFACES[interface]), ours(reference)
+            else:
+                middle = len(catalog) // 2
+                before, measure, after = floor(catalog[:middle]), ours(INTERFACES[interface]), floor(catalog[middle:])
+            return Step(measure, before.plus(after))
+
+        # Starts the functions: cold starts are measured by themselves.
+        others = [product | {"externalId": f"w{n}", "sku": f"w{n}"} for n, product in enumerate(products(_WARM_UP, ""))]
+        step([product | {"media": []} for product in others], created=_WARM_UP)
         rig.meter(latency=latency, billing=billing)
-        key, catalog = create_key(rig.stack.runtime, "shop"), products(size, images.url)
-        plain = int(size * (1 - WITH_IMAGES))
-        loads = [step(key, catalog[:plain], created=plain), step(key, catalog[plain:], created=size - plain)]
-        while not floor and any(True for _ in Client(rig.url, key).media.list(status="pending")):
-            time.sleep(0.5)
-        repeats = {(measure := step(key, catalog, unchanged=size)).seconds: measure for _ in range(3)}
-        changed = step(key, with_changes(catalog), unchanged=size - size // 100, updated=size // 100)
-        return dict(zip(STEPS, [*loads, repeats[median_low(repeats)], changed], strict=True))
+        catalog, plain = products(size, images.url), int(size * (1 - WITH_IMAGES))
+        steps = {
+            "first load": step(catalog[:plain], created=plain),
+            "first load with images": step(catalog[plain:], created=size - plain),
+            "unchanged": sorted((step(catalog, unchanged=size) for _ in range(3)), key=lambda run: run.ratio)[1],
+        }
+        if interface == "push":
+            steps[AGAINST_IMPORT] = step(catalog, by_import, unchanged=size)
+        return steps | {"1% changed": step(with_changes(catalog), unchanged=size - size // 100, updated=size // 100)}
 
 
-def report(
-    size: int, latency: float = 0, interfaces: tuple[str, ...] = tuple(INTERFACES)
-) -> dict[str, dict[str, Measure]]:
-    results = {name: run(name, size, latency) for name in ("floor", *interfaces)}
-    rows: list[list[object]] = [
-        [
-            *(step, name, (m := steps[step]).rate, round(m.rate / results["floor"][step].rate, 2)),
-            *(round(1e6 * m.function_cpu / m.units), round(1e6 * (m.function_cpu + m.emulator_cpu) / m.units)),
-            *(round(m.peak_mb), round(1000 * m.counts["AWS calls"] / m.units)),
-        ]
-        for step in STEPS
-        for name, steps in results.items()
-    ]
+def _await_media(client: Client) -> None:
+    while any(True for status in ("pending", "fetching") for _ in client.media.list(status=status)):
+        time.sleep(0.5)
+
+
+def report(size: int, latency: float = 0, interfaces: Sequence[str] = tuple(INTERFACES)) -> dict[str, dict[str, Step]]:
+    results = {name: run(name, size, latency) for name in interfaces}
+
+    def row(step: Step) -> list[object]:
+        ours = step.ours
+        cpu = [1e6 * ours.function_cpu / ours.units, 1e6 * (ours.function_cpu + ours.emulator_cpu) / ours.units]
+        calls = 1000 * ours.counts["AWS calls"] / ours.units
+        return [ours.rate, step.floor.rate, round(step.ratio, 2), *map(round, [*cpu, ours.peak_mb, calls])]
+
+    rows = [[step, name, *row(steps[step])] for step in results[interfaces[0]] for name, steps in results.items()]
     title = f"{size:,} items" + f", with {latency * 1000:g} ms added to each AWS call" * bool(latency)
-    table(title, "step, through, items/s, of floor, CPU µs/item, with emulator, peak MB, AWS calls/1000", rows)
+    table(title, "step, through, items/s, floor, ratio, CPU µs, with emulator, peak MB, AWS calls per 1000", rows)
+    if "push" in results:
+        print(f"\nAn unchanged push takes {1 / results['push'][AGAINST_IMPORT].ratio:.2f} times the import beside it.")
     return results
 
 
 def report_billing(size: int) -> None:
     rows: list[list[object]] = [
-        [step, name, *(round(measure.counts[unit] / measure.units, 3) for unit in ("read units", "write units"))]
+        [step, name, *(round(ours.counts[unit] / ours.units, 3) for unit in ("read units", "write units"))]
         for name in ("bulk upsert", "import")
-        for step, measure in run(name, size, billing=True).items()
+        for step, (ours, _) in run(name, size, billing=True).items()
     ]
     table(f"Billed DynamoDB units an item, at {size:,} items", "step, through, read units, write units", rows)

@@ -231,12 +231,12 @@ def test_a_chunk_that_keeps_failing_fails_the_job_and_frees_its_slot(world, api)
 
     job_ids = [api.started([item()]) for _ in range(5)]
     world.before_call = die
-    for _ in range(30):
+    for _ in range(45):
         world.clock.advance(MINUTE)
         with suppress(Died):
             world.settle()
     world.before_call = lambda call: None
-    assert {"failed 4 times" in api.finished(job_id)["error"] for job_id in job_ids} == {True}
+    assert {"failed 6 times" in api.finished(job_id)["error"] for job_id in job_ids} == {True}
     assert api.imported([item()])["status"] == "completed"
 
 

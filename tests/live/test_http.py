@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 
+from catalog_sync.deployment import LocalSession
 from tests.support.api import counted, direct, item
 from tests.support.invariants import broken_invariants
 from tests.support.live import eventually, new_catalog, race
@@ -80,6 +81,15 @@ def test_every_refusal_has_the_envelope_and_a_request_id(live, method, path, bod
 def test_the_body_is_json_whatever_its_label(live, content_type):
     assert live.post("/items/upsert", item(name="Café"), {"Content-Type": content_type}).status == 200
     assert live.read()["name"] == "Café"
+
+
+def test_the_request_id_is_in_the_logs(stack, live):
+    request_id, logs = (
+        live.get("/items").headers["X-Request-Id"],
+        LocalSession(stack.address.awsEndpoint).client("logs"),
+    )
+    (group,) = (g["logGroupName"] for g in logs.describe_log_groups()["logGroups"] if "retentionInDays" in g)
+    assert eventually(lambda: logs.filter_log_events(logGroupName=group, filterPattern=request_id)["events"])
 
 
 def test_the_openapi_file_needs_no_key(live):

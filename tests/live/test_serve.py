@@ -13,9 +13,14 @@ from pathlib import Path
 import psutil
 import pytest
 
+from catalog_core.runtime import Runtime
+from catalog_core.times import DAY
+from catalog_sync.deployment import LocalSession
+from catalog_sync.local.stack import expire_import_files
 from tests.support.api import direct, item
 from tests.support.live import LiveApi, eventually
 from tests.support.origin import file, png, status
+from tests.support.world import MovableClock
 
 COMMAND = str(Path(sys.executable).with_name("catalog-sync"))
 
@@ -115,6 +120,16 @@ def test_it_never_touches_the_users_aws_settings(serve, origin, tmp_path):
     assert serving.api.outcome(item()) == "created"
     inherited = {value for child in serving.process.children(recursive=True) for value in child.environ().values()}
     assert (inherited & {"work", "their-secret", origin.url}, origin.visits) == (set(), [])
+
+
+def test_import_files_expire(stack, live):
+    def can_start_after(days):
+        job_id, clock = live.uploaded([item()]), MovableClock()
+        clock.advance(stack.runtime.clock.now() - clock.now() + days * DAY)
+        expire_import_files(Runtime(stack.runtime.settings, LocalSession(stack.address.awsEndpoint), clock))
+        return live.post(f"/imports/{job_id}/start").status == 202 and bool(live.finished(job_id))
+
+    assert [can_start_after(days) for days in (6, 8)] == [True, False]
 
 
 def test_keys_and_repair(stack_folder, stack):

@@ -2,8 +2,11 @@
 
 from hashlib import sha256
 
+import boto3
 import pytest
 
+from catalog_core.aws.bucket import Bucket
+from catalog_core.aws.clients import make_client
 from catalog_core.times import DAY, HOUR
 from tests.support.api import item
 from tests.support.origin import file, png, status
@@ -227,3 +230,8 @@ def test_a_message_delivered_twice_downloads_once(world, media, origin):
 @pytest.mark.parametrize("source_id", ["0" * 64, "x", "é" * 2000])
 def test_an_unknown_source_is_404(api, source_id):
     assert [api.get(f"/media/{source_id}").status, api.post(f"/media/{source_id}/refresh").status] == [404, 404]
+
+
+def test_an_asset_link_names_the_regional_host():
+    client = make_client(boto3.Session("test", "test", region_name="eu-south-2"), "s3")
+    assert Bucket(client, "assets").link("get_object", "a").startswith("https://assets.s3.eu-south-2.amazonaws.com/a?")

@@ -35,9 +35,7 @@ class Died(BaseException):
     """Raised by a test where a function is to be killed. No `except Exception` sees it."""
 
 
-class TestClock(Clock):
-    __test__ = False
-
+class MovableClock(Clock):
     def __init__(self):
         # The start of a minute, and each reading a microsecond later than the last.
         self._at, self._readings = 1_798_761_600 * SECOND, count()
@@ -62,7 +60,7 @@ class Queued:
 
 class World:
     def __init__(self, aws):
-        self.aws, self.clock = aws, TestClock()
+        self.aws, self.clock = aws, MovableClock()
         self.settings = create_resources(aws) | {"OUTBOUND_ALLOW": "127.0.0.1"}
         self.calls, self.denied, self.messages = [], [], []
         # A test can put a function here to act, or to raise, just before an AWS call.

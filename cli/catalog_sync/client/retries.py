@@ -34,7 +34,7 @@ class Retries:
                 return send()
             except ApiError as error:
                 error.may_have_acted = may_have_acted
-                # Not a 503: a gateway gives it for a function that timed out, too.
+                # Not a 503: it can follow a write whose answer was lost.
                 harmless, wait = error.status == 429, error.retry_after or 0
                 is_passing = error.status in _PASSING and wait <= _LONGEST_RETRY_AFTER
                 if retries >= self.times or not (is_passing and (repeatable or harmless)):

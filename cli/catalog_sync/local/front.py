@@ -60,7 +60,7 @@ class Front:
                 from_gateway = not any(name.lower() == b"x-request-id" for name, _ in message["headers"])
                 if from_gateway:
                     no_route = errors.NotFound("There is no such method and path.")
-                    await _refuse(send, errors.Unavailable() if message["status"] >= 500 else no_route)
+                    await _refuse(send, Exception() if message["status"] >= 500 else no_route)
             if not from_gateway:
                 await send(message)
 

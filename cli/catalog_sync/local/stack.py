@@ -17,12 +17,14 @@ from catalog_core.errors import Unauthorized
 from catalog_core.keys.service import authenticate, create_key
 from catalog_core.lanes.service import end_leases
 from catalog_core.runtime import Runtime
+from catalog_core.times import DAY, SECOND
 from catalog_sync.deployment import LocalSession, stack_runtime
 from catalog_sync.local.deploy import deploy
 from catalog_sync.local.folder import RUNNING, STACK, Address, LocalStackError, write_private
 
 DEFAULT_PORT = 4580
 CATALOG = "local"
+IMPORT_FILE_DAYS = 7
 EMULATOR = "catalog_sync.local.emulator"
 _PASSED_ON = ("PATH", "LANG", "LC_ALL", "PYTHONPATH", "LD_LIBRARY_PATH", "PYTHONDONTWRITEBYTECODE")
 
@@ -48,10 +50,20 @@ def local_stack(
             deploy(session, parameters)
             runtime = stack_runtime(session, STACK)
             end_leases(runtime)
+            expire_import_files(runtime)
             address = Address(endpoint + BASE_PATH, _working_key(runtime, last.get("apiKey")), endpoint)
             write_private(remembered, {"port": port, "apiKey": address.apiKey})
             write_private(folder / RUNNING, address._asdict())
             yield LocalStack(address, runtime, process)
+
+
+def expire_import_files(runtime: Runtime) -> None:
+    """The emulator does not apply a bucket's lifecycle rules."""
+    s3, bucket = runtime.client("s3"), runtime.settings["IMPORTS_BUCKET"]
+    pages = list(s3.get_paginator("list_object_versions").paginate(Bucket=bucket))
+    for version in (version for page in pages for version in page.get("Versions", ())):
+        if version["LastModified"].timestamp() * SECOND + IMPORT_FILE_DAYS * DAY < runtime.clock.now():
+            s3.delete_object(Bucket=bucket, Key=version["Key"], VersionId=version["VersionId"])
 
 
 def free_port() -> int:
@@ -129,6 +141,7 @@ def _environment(folder: Path, port: int) -> dict[str, str]:
         # With a Docker daemon in reach, ministack would remove the containers of other ministacks.
         "DOCKER_HOST": f"unix://{folder}/no-docker.sock",
         "LOG_LEVEL": "WARNING",
+        "POWERTOOLS_LOG_LEVEL": "INFO",
         "STATE_DIR": str(folder / "code"),
         "S3_PERSIST": "1",
         "S3_DATA_DIR": str(folder / "s3"),

@@ -67,11 +67,12 @@ def _replay_set_aside(runtime: Runtime) -> int:
 
 
 def _make_missing(runtime: Runtime, page: Sequence[Row]) -> tuple[int, int]:
+    items = [(rows.catalog_of(row), rows.from_row(row)) for row in page]
     wanted = {
-        Reference(catalog=rows.catalog_of(row), source_id=link.source_id, item=row["sk"]["S"]): link
-        for row in page
-        if "media" in row
-        for link in links_of(rows.from_row(row).content())
+        Reference(catalog=catalog, source_id=link.source_id, item=rows.sort_key(item.key)): link
+        for catalog, item in items
+        if item.has_media
+        for link in links_of(item.content())
     }
     references = RecordStore(runtime.table("MEDIA"), Reference)
     lacking = wanted.keys() - set(references.get_many([reference.key for reference in wanted]))

@@ -1,5 +1,6 @@
 """How the boto3 clients are set up, and which of their failures are worth another try."""
 
+import os
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +20,13 @@ _SETTINGS = {
     "parameter_validation": False,
     "retries": {"mode": "standard", "total_max_attempts": 4},
 }
-_BY_SERVICE: dict[str, dict[str, object]] = {"dynamodb": {"read_timeout": 10}, "s3": {"signature_version": "s3v4"}}
+# By default a presigned URL names S3's global host, which fails for a new bucket and in the newer regions.
+_S3_ADDRESSING = "path" if "AWS_ENDPOINT_URL" in os.environ else "virtual"
+_BY_SERVICE: dict[str, dict[str, object]] = {
+    # All four attempts fit in an endpoint's 28 s.
+    "dynamodb": {"read_timeout": 6},
+    "s3": {"signature_version": "s3v4", "s3": {"addressing_style": _S3_ADDRESSING}},
+}
 
 
 def make_client(session: Any, service: str) -> Any:

@@ -42,14 +42,11 @@ def new_revision() -> str:
     return os.urandom(8).hex()
 
 
-def at_revision(revision: str | None, now: int) -> Condition:
-    """The row is still as it was read. None stands for no row, or an expired one that DynamoDB has yet to remove."""
+def at_revision(revision: str | None) -> Condition:
+    """The row is still as it was read. None stands for no row."""
     if revision:
         return {"ConditionExpression": "rev = :rev", "ExpressionAttributeValues": {":rev": {"S": revision}}}
-    return {
-        "ConditionExpression": "attribute_not_exists(pk) OR expires <= :now",
-        "ExpressionAttributeValues": {":now": expiry(now)},
-    }
+    return {"ConditionExpression": "attribute_not_exists(pk)"}
 
 
 def expiry(at: int) -> Row:

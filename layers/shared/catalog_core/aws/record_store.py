@@ -7,7 +7,18 @@ from typing import Generic, TypeVar
 import msgspec
 
 from catalog_core.aws.clients import tries
-from catalog_core.aws.dynamo import FORMAT, Action, Key, Row, Table, at_revision, expiry, has_expired, new_revision
+from catalog_core.aws.dynamo import (
+    FORMAT,
+    Action,
+    Condition,
+    Key,
+    Row,
+    Table,
+    at_revision,
+    expiry,
+    has_expired,
+    new_revision,
+)
 from catalog_core.records import Record
 
 R = TypeVar("R", bound=Record)
@@ -60,11 +71,18 @@ class RecordStore(Generic[R]):
 
     def put_action(self, record: R) -> Action:
         """For a transaction, which fails unless the record is new, or still as it was read."""
-        return self.table.put_action(to_row(revised(record)), at_revision(record.rev, self._clock.now()))
+        return self.table.put_action(to_row(revised(record)), self._as_read(record))
+
+    def _as_read(self, record: R | None) -> Condition:
+        if record and record.rev:
+            return at_revision(record.rev)
+        # DynamoDB keeps an expired row for days.
+        now = {":now": expiry(self._clock.now())}
+        return {"ConditionExpression": "attribute_not_exists(pk) OR expires <= :now", "ExpressionAttributeValues": now}
 
     def delete(self, record: R) -> bool:
         """Unless it has changed since it was read."""
-        return self.table.delete(Key(*record.key), at_revision(record.rev, self._clock.now()))
+        return self.table.delete(Key(*record.key), self._as_read(record))
 
     def delete_anyway(self, record: R) -> None:
         self.table.write_many([], [Key(*record.key)])
@@ -76,7 +94,7 @@ class RecordStore(Generic[R]):
             if wanted is None or wanted == known:
                 break
             wanted = revised(wanted)
-            if self.table.put(to_row(wanted), at_revision(known.rev if known else None, self._clock.now())):
+            if self.table.put(to_row(wanted), self._as_read(known)):
                 return wanted
             known = self.get(key)
             if known and known.rev == wanted.rev:

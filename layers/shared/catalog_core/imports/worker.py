@@ -11,8 +11,9 @@ from catalog_core.items.store import ItemStore
 from catalog_core.runtime import Runtime
 from catalog_core.telemetry import count
 
-# Below the queues' maxReceiveCount, so that the job ends before its message is a dead letter.
-MAX_RUNS = 4
+# Below the queues' maxReceiveCount, so that the job ends before its message is a dead letter. And no lower, since a
+# message that Lambda had no room for counts as received too.
+MAX_RUNS = 6
 
 
 def run_task(runtime: Runtime, task: Task, times_received: int) -> None:

@@ -1,5 +1,6 @@
 """What a write does to the stored item. Each rule takes the row as it was read, and has no I/O."""
 
+import zlib
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 from uuid import uuid4
@@ -15,7 +16,10 @@ Outcome = Literal["created", "updated", "unchanged", "stale", "deleted", "absent
 
 
 class Stored(NamedTuple):
-    """An item's row. Without a hash it is a tombstone, which keeps the times of a deleted item."""
+    """An item's row. Without a hash it is a tombstone, which keeps the times of a deleted item.
+
+    The order of the fields is stored data.
+    """
 
     key: ItemKey
     # How recent its data is: the time of a live write, or the asOf of the import that wrote it.
@@ -32,11 +36,15 @@ class Stored(NamedTuple):
     has_media: bool = False
     # The fingerprints of its signed URLs.
     signatures: str = ""
+    # JSON, or as it was read: compressed, since an unchanged item's is never looked at.
     document: bytes = b""
     rev: str | None = None
 
+    def json(self) -> bytes:
+        return self.document if self.document.startswith(b"{") else zlib.decompress(self.document)
+
     def content(self) -> Document:
-        content: Document = loads_stored(self.document) if self.hash else {}
+        content: Document = loads_stored(self.json()) if self.hash else {}
         return content
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from catalog_core.aws.dynamo import FORMAT, MAX_ACTIONS, Action, Key, at_revision, has_expired
+from catalog_core.aws.dynamo import FORMAT, MAX_ACTIONS, Action, Key, Row, at_revision, has_expired
 from catalog_core.aws.threads import side_by_side
 from catalog_core.errors import Unavailable
 from catalog_core.items import rows
@@ -15,7 +15,6 @@ from catalog_core.runtime import Runtime
 
 # A transaction holds 4 MB.
 _MAX_TRANSACTION_BYTES = 3_000_000
-_FREE_OR_MINE = "attribute_not_exists(pk) OR holder = :holder"
 
 
 class Change(NamedTuple):
@@ -49,18 +48,23 @@ class ItemStore:
         """Tombstones too."""
         found = self._items.get_many([rows.row_key(self._catalog, key) for key in keys])
         now = self.clock.now()
-        return {item.key: item for item in [rows.from_row(row) for row in found if not has_expired(row, now)]}
+        items = [_unless_expired(row, now) if "expires" in row else rows.from_row(row) for row in found]
+        return {item.key: item for item in items}
 
     def holders(self, skus: Collection[str]) -> dict[str, ItemKey]:
         claims = self._claims.get_many([self._claim_key(sku) for sku in skus])
         return {claim["pk"]["S"].partition("#")[2]: rows.item_key(claim["holder"]["S"]) for claim in claims}
 
     def page(self, query: PageQuery, system: str | None, status: str | None) -> Page[Stored]:
+        def keep(row: Row) -> Stored | None:
+            item = rows.from_row(row)
+            return item._replace(document=item.json()) if item.hash and has_status(item, status) else None
+
         return read_page(
             self._items,
             [rows.partition(self._catalog, shard) for shard in range(rows.SHARDS)],
             query,
-            lambda row: item if (item := rows.from_row(row)).hash and has_status(item, status) else None,
+            keep,
             size=lambda item: len(item.document),
             prefix=f"{system}#" if system else "",
         )
@@ -68,7 +72,7 @@ class ItemStore:
     def in_shard(self, shard: int, system: str, after: str | None) -> tuple[list[Stored], str | None]:
         """A page of a system's items, and where the next one starts."""
         found, more = self._items.query(rows.partition(self._catalog, shard), prefix=f"{system}#", after=after)
-        return [rows.from_row(row) for row in found if "hash" in row], more
+        return [rows.from_row(row) for row in found if "doc" in row], more
 
     def write(self, changes: Sequence[Change]) -> dict[ItemKey, Written]:
         """No two of the changes may touch the same SKU."""
@@ -77,8 +81,7 @@ class ItemStore:
         return {change.after.key: result for group, result in zip(groups, results, strict=True) for change in group}
 
     def _write_group(self, group: Sequence[Change]) -> Written:
-        now = self.clock.now()
-        puts = [(rows.to_row(self._catalog, after), at_revision(before and before.rev, now)) for before, after in group]
+        puts = [(rows.to_row(self._catalog, after), at_revision(before and before.rev)) for before, after in group]
         claims = [action for change in group for action in self._claim_actions(change)]
         try:
             if claims:
@@ -91,14 +94,19 @@ class ItemStore:
 
     def _claim_actions(self, change: Change) -> Iterator[Action]:
         if sku := change.claims:
-            holder = {"S": rows.sort_key(change.after.key)}
-            condition = {"ConditionExpression": _FREE_OR_MINE, "ExpressionAttributeValues": {":holder": holder}}
-            yield self._claims.put_action(self._claim_key(sku).wire() | {"fmt": FORMAT, "holder": holder}, condition)
+            claim = self._claim_key(sku).wire() | {"fmt": FORMAT, "holder": {"S": rows.sort_key(change.after.key)}}
+            yield self._claims.put_action(claim, at_revision(None))
         if sku := change.releases:
             yield self._claims.delete_action(self._claim_key(sku))
 
     def _claim_key(self, sku: str) -> Key:
         return Key(f"{self._catalog}#{sku}", "sku")
+
+
+def _unless_expired(row: Row, now: int) -> Stored:
+    """DynamoDB keeps an expired row for days. It remembers nothing, but a write must still name its revision."""
+    item = rows.from_row(row)
+    return Stored(item.key, 0, 0, rev=item.rev) if has_expired(row, now) else item
 
 
 def has_status(item: Stored, status: str | None) -> bool:

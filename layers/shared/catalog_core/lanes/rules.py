@@ -70,8 +70,8 @@ def leased(lane: Lane, lease: str, now: int, length: int) -> Lane:
 
 
 def released(lane: Lane, next_due: int | None, paused_until: int, now: int) -> Lane:
-    # The index that gave `next_due` lags. So look again, at intervals that double since the last news.
-    look_again = now + max(TICK, now - lane.woken_at)
+    # The index that gave `next_due` lags. So look again, less and less often since the last news.
+    look_again = now + max(RING_AGAIN, 4 * (now - lane.woken_at))
     due_at = min(at for at in (lane.due_at, next_due, look_again) if at is not None)
     return replace(lane, lease="", leased_until=0, due_at=due_at, paused_until=paused_until)
 
@@ -81,7 +81,6 @@ def is_spent(lane: Lane, next_due: int | None, now: int) -> bool:
 
 
 def needs_ring(old: Lane | None, new: Lane, now: int) -> bool:
-    """Whether this change makes the lane ready sooner than the scheduler would see to."""
-    return (
-        not new.lease and new.ready_at < now + TICK and (old is None or bool(old.lease) or new.ready_at < old.ready_at)
-    )
+    """Whether this change gives the lane work sooner than the scheduler would see to."""
+    is_news = old is None or bool(old.lease) or new.ready_at < old.ready_at or new.woken_at > old.woken_at
+    return is_news and not new.lease and new.ready_at < now + TICK

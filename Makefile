@@ -25,7 +25,7 @@ check: .venv/dev.ok .venv/sam.ok
 	$(BIN)/lint-imports
 	$(SAM) validate --lint --region us-east-1
 
-bench: .venv/dev.ok
+bench: .venv/dev.ok .venv/lambda.ok build
 	$(BIN)/python -m benchmarks
 
 generate: .venv/dev.ok

@@ -1,4 +1,4 @@
-"""Seeded products of about 600 bytes. One in fifty has 5 KB, and the last fifth have images."""
+"""Seeded products of about 700 bytes on average. One in fifty has 5 KB, and the last fifth have images."""
 
 import csv
 import random
@@ -34,10 +34,11 @@ def products(count: int, image_host: str, seed: int = 1) -> list[Product]:
             "brand": text(1),
             "category": text(2),
             "tags": text(3).split(),
-            "metadata": {"Supplier": text(2), "Shelf": f"A{noise.randrange(40)}"},
+            "metadata": {"source": {"Supplier": text(2), "Shelf": f"A{noise.randrange(40)}"}},
         }
         if number >= count * (1 - WITH_IMAGES):
             made["media"] = [{"url": f"{image_host}/{n}.png?v=1"} for n in noise.sample(range(DISTINCT_IMAGES), 2)]
+            made["media"][0]["role"] = "primary"
         return made
 
     return [product(number) for number in range(count)]
@@ -55,4 +56,4 @@ def write_csv(path: Path, catalog: list[Product]) -> None:
         for product in catalog:
             lists = [", ".join(product["tags"]), ", ".join(medium["url"] for medium in product.get("media", ()))]
             cells = [product[name] for name in ("externalId", *plain, "gtin13")]
-            writer.writerow([*cells, *lists, *product["metadata"].values()])
+            writer.writerow([*cells, *lists, *product["metadata"]["source"].values()])

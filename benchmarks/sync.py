@@ -118,7 +118,9 @@ def run(interface: str, size: int, latency: float = 0, billing: bool = False) ->
         }
         if interface == "push":
             steps[AGAINST_IMPORT] = step(catalog, by_import, unchanged=size)
-        return steps | {"1% changed": step(with_changes(catalog), unchanged=size - size // 100, updated=size // 100)}
+        steps["1% changed"] = step(with_changes(catalog), unchanged=size - size // 100, updated=size // 100)
+        steps["2,000 all changed"] = step([product | {"stock": -1} for product in catalog[:2000]], updated=2000)
+        return steps
 
 
 def _await_media(client: Client) -> None:

@@ -68,8 +68,7 @@ def get(name: str) -> Any:
 def page(shard: int, after: Any) -> Any:
     answer = client.query(
         TableName=ITEMS,
-        KeyConditionExpression="pk = :pk",
-        ExpressionAttributeValues={":pk": {"S": str(shard)}},
+        KeyConditions={"pk": {"ComparisonOperator": "EQ", "AttributeValueList": [{"S": str(shard)}]}},
         ConsistentRead=True,
         Limit=500,
         **{"ExclusiveStartKey": after} if after else {},

@@ -162,8 +162,7 @@ class Table:
         """The lane's rows with their due times, earliest first."""
         params = {
             "IndexName": "due",
-            "KeyConditionExpression": "lane = :lane AND dueAt <= :until",
-            "ExpressionAttributeValues": {":lane": {"S": lane}, ":until": {"N": str(until)}},
+            "KeyConditions": {"lane": _is("EQ", {"S": lane}), "dueAt": _is("LE", {"N": str(until)})},
             "Limit": page_size,
         }
         return ((Key.of(row), int(row["dueAt"]["N"])) for page in self._pages("query", params) for row in page["Items"])
@@ -178,6 +177,10 @@ class Table:
 
 
 def _in_partition(pk: str, prefix: str = "") -> dict[str, Any]:
-    values = {":pk": {"S": pk}} | ({":prefix": {"S": prefix}} if prefix else {})
-    condition = "pk = :pk AND begins_with(sk, :prefix)" if prefix else "pk = :pk"
-    return {"KeyConditionExpression": condition, "ExpressionAttributeValues": values, "ConsistentRead": True}
+    conditions = {"pk": _is("EQ", {"S": pk})} | ({"sk": _is("BEGINS_WITH", {"S": prefix})} if prefix else {})
+    return {"KeyConditions": conditions, "ConsistentRead": True}
+
+
+def _is(operator: str, value: Row) -> Condition:
+    """DynamoDB's older form of a key condition. The local stack would parse an expression again for every row."""
+    return {"ComparisonOperator": operator, "AttributeValueList": [value]}

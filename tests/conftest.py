@@ -59,7 +59,7 @@ def new_origin():
     from tests.support.origin import Origin
 
     with ExitStack() as origins:
-        yield lambda: origins.enter_context(Origin())
+        yield lambda **options: origins.enter_context(Origin(**options))
 
 
 @pytest.fixture

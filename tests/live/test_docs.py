@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from tests.support.live import eventually
 from tests.support.template import ROOT
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+needs_curl = pytest.mark.skipif(not shutil.which("curl"), reason="the examples use curl")
 
 
 def blocks(page, language):
@@ -30,6 +32,7 @@ def shell(script, folder, **environment):
     )
 
 
+@needs_curl
 def test_the_readme_gets_to_unchanged(stack, live, tmp_path):
     (tmp_path / ".venv").symlink_to(sys.prefix)
     (tmp_path / ".catalog-sync").mkdir()
@@ -40,6 +43,7 @@ def test_the_readme_gets_to_unchanged(stack, live, tmp_path):
     assert re.fullmatch(re.escape(shown).replace("…", ".*"), result.stdout), result
 
 
+@needs_curl
 def test_the_nightly_recipe(live, tmp_path):
     def night(ids):
         (tmp_path / "items.jsonl").write_bytes(jsonl(map(item, ids)))

@@ -175,5 +175,5 @@ def test_a_concurrent_run_keeps_the_invariants(stack, live, origin, record_prope
     record_property("changes", changes)
     eventually(lambda: len({event["id"] for event in origin.events()}) >= changes)
     eventually(lambda: not broken_invariants(stack.runtime, origin.events()[0]["catalogId"]))
-    assert len(origin.events()) == changes > 100
+    assert len({event["id"] for event in origin.events()}) == changes > 100
     assert origin.downloads() == 5

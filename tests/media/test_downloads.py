@@ -13,6 +13,7 @@ from catalog_core.media.download import Limits, download
 from catalog_core.media.rules import Failure, Source
 from catalog_core.outbound.http import Outbound
 from tests.support.origin import file, png, status
+from tests.support.tls import self_signed
 
 SMALL = Limits(size=10_000, get_seconds=60)
 JPEG = b"\xff\xd8\xff\xe1\x00\x06\xff\xd9\0\0\xff\xda\x00\x02" + b"picture" * 50 + b"\xff\xd9"
@@ -172,8 +173,19 @@ def test_a_redirect_to_anything_else_fails(origin, location):
     assert "not a plain http(s) URL" in fetch(origin.serve("/a", status(302, Location=location))).message
 
 
-def test_tls_is_spoken_to_an_https_url(origin):
-    assert "TLS" in fetch(origin.url.replace("http:", "https:") + "/a", Limits(get_seconds=20)).message
+def test_https_needs_a_trusted_certificate_for_the_name(new_origin, looked_up, tmp_path, monkeypatch):
+    origin = new_origin(tls=self_signed("cdn.test", tmp_path / "cdn.pem"))
+    origin.serve("/a", file(png()))
+    origin.serve("/slow", origin.hang)
+
+    def over_tls(name, path, limits=SMALL):
+        return fetch(f"https://{name}:{origin.server_port}{path}", limits, allow="cdn.test,other.test")
+
+    assert "TLS" in over_tls("cdn.test", "/a").message
+    monkeypatch.setattr("requests.adapters.DEFAULT_CA_BUNDLE_PATH", str(tmp_path / "cdn.pem"))
+    assert over_tls("cdn.test", "/a").asset.size == len(png())
+    assert "TLS" in over_tls("other.test", "/a").message
+    assert "too long" in over_tls("cdn.test", "/slow", Limits(get_seconds=0.3)).message
 
 
 def test_no_cookie_proxy_or_netrc_and_the_url_as_it_was_sent(new_origin, tmp_path, monkeypatch):

@@ -1,7 +1,6 @@
 """A loopback host that answers as a test tells it to: an image host, or a webhook receiver."""
 
 import json
-import socket
 import zlib
 from contextlib import suppress
 from hashlib import sha256
@@ -80,8 +79,10 @@ def status(code, **headers):
 class Origin(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Visit)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.routes, self.otherwise = {}, status(404)
         self.visits, self.connections, self.open, self.most_at_once = [], set(), set(), 0
         self.lock, self.closing = Lock(), Event()
@@ -103,7 +104,7 @@ class Origin(ThreadingHTTPServer):
     def hang(self, visit):
         """Answers nothing until the client gives up."""
         visit.close_connection = True
-        visit.connection.recv(1, socket.MSG_PEEK)
+        visit.connection.recv(1)
 
     def log(self):
         return [(visit["method"], visit.get("status")) for visit in self.visits]

@@ -65,6 +65,10 @@ class RecordStore(Generic[R]):
     def partition(self, pk: str) -> list[R]:
         return [record for row in self.table.partition(pk) if (record := self.read(row))]
 
+    def scan(self) -> Iterator[R]:
+        """For a table that holds nothing else."""
+        return (record for rows in self.table.scan() for row in rows if (record := self.read(row)))
+
     def put_many(self, records: Sequence[R]) -> None:
         """Overwrites whatever is there."""
         self.table.write_many([to_row(revised(record)) for record in records])

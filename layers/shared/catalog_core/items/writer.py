@@ -20,13 +20,10 @@ MAX_LOST_RACES = 20
 MAX_ROUNDS = 25
 
 
-class SkuTaken(Conflict):
-    def __init__(self, sku: str, holder: ItemKey) -> None:
-        super().__init__(
-            f"sku: '{sku}' is held by item {holder}. Use another, or free it; to swap two, clear one SKU first."
-        )
-        self.sku = sku
-        self.holder = holder
+def _sku_taken(sku: str, holder: ItemKey) -> Conflict:
+    return Conflict(
+        f"sku: '{sku}' is held by item {holder}. Use another, or free it; to swap two, clear one SKU first."
+    )
 
 
 class DryRun:
@@ -108,7 +105,7 @@ class _Writer:
             holder = self._holders.get(sku) if sku else None
             # Behind a holder that could not be written, the conflict may be a passing one.
             passing = holder is None or isinstance(self._results.get(holder), Unavailable)
-            self._results[key] = SkuTaken(sku, holder) if sku and holder and not passing else Unavailable()
+            self._results[key] = _sku_taken(sku, holder) if sku and holder and not passing else Unavailable()
         self._waiting = {}
         return True
 

@@ -50,9 +50,7 @@ def create_key(
 
 
 def list_keys(runtime: Runtime) -> list[ApiKey]:
-    keys = _keys(runtime)
-    found = (key for rows in keys.table.scan() for row in rows if (key := keys.read(row)))
-    return sorted(found, key=lambda key: key.created_at)
+    return sorted(_keys(runtime).scan(), key=lambda key: key.created_at)
 
 
 def revoke_key(runtime: Runtime, prefix: str) -> ApiKey:

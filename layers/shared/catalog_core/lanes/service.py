@@ -58,6 +58,6 @@ def ring_overdue(runtime: Runtime) -> int:
 def end_leases(runtime: Runtime) -> None:
     """Only for when no worker can be alive, as when the local stack starts."""
     lanes, now = lanes_of(runtime), runtime.clock.now()
-    for lane in (lanes.read(row) for rows in lanes.table.scan() for row in rows):
-        if lane and lane.lease:
+    for lane in lanes.scan():
+        if lane.lease:
             lanes.change(lane, lambda current: rules.released(current, now, current.paused_until, now))

@@ -1,5 +1,6 @@
 """The media worker: checks the sources that are due at one host of one catalog."""
 
+from collections import Counter
 from contextlib import closing
 from tempfile import SpooledTemporaryFile
 from threading import Semaphore
@@ -25,25 +26,24 @@ _LONGEST_PAUSE = 15 * MINUTE
 _IN_MEMORY_BYTES = 1 << 20
 
 
-def ingest_lane(runtime: Runtime, lane: str, limits: Limits = Limits()) -> None:  # noqa: B008
+def ingest_lane(runtime: Runtime, lane: str) -> None:
     width = int(runtime.settings["MEDIA_CONCURRENCY"])
     with turn_at(runtime, lane, sources_of(runtime), TURN, LEASE) as turn:
         if turn:
             with closing(Outbound(runtime.settings["OUTBOUND_ALLOW"], width)) as http:
-                ingest = _Ingest(runtime, turn, http, width, limits)
+                ingest = _Ingest(runtime, turn, http, width)
                 # The extra threads keep the host busy while others store what they have fetched.
                 turn.run(ingest.check, width + width // 2)
-            count("Media", {name: ingest.outcomes.count(name) for name in set(ingest.outcomes)})
+            count("Media", Counter(ingest.outcomes))
 
 
 class _Ingest:
-    def __init__(self, runtime: Runtime, turn: Turn[Source], http: Outbound, width: int, limits: Limits) -> None:
+    def __init__(self, runtime: Runtime, turn: Turn[Source], http: Outbound, width: int) -> None:
         self._runtime = runtime
         self._sources = sources_of(runtime)
         self._recheck = recheck_interval(runtime)
         self._turn = turn
         self._http = http
-        self._limits = limits
         self._requests = Semaphore(width)
         self._throttles_in_a_row = 0
         self.outcomes: list[str] = []
@@ -84,7 +84,7 @@ class _Ingest:
 
     def _download(self, source: Source, file: IO[bytes]) -> Fetched | Failure:
         try:
-            result = download(self._http, source, file, self._limits)
+            result = download(self._http, source, file, Limits())
         except Exception as error:
             # One strange answer must not stop a lane. Only the type is logged: the message may quote the URL.
             logger.error("download failed", source_id=source.id, error_type=type(error).__name__)

@@ -1,6 +1,7 @@
 """The webhook worker: sends the deliveries that are due to one webhook."""
 
 import random
+from collections import Counter
 from contextlib import closing
 from threading import Lock
 
@@ -31,7 +32,7 @@ def deliver_lane(runtime: Runtime, lane: str, answer_seconds: float = ANSWER_SEC
             with closing(Outbound(runtime.settings["OUTBOUND_ALLOW"], IN_FLIGHT)) as http:
                 sender = _Sender(runtime, lane, turn, http, answer_seconds)
                 turn.run(sender.deliver, IN_FLIGHT)
-            count("Webhooks", {name: sender.outcomes.count(name) for name in set(sender.outcomes)})
+            count("Webhooks", Counter(sender.outcomes))
 
 
 class _Sender:

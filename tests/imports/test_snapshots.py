@@ -1,5 +1,6 @@
 import pytest
 
+from catalog_core.imports.worker import MAX_RUNS
 from catalog_core.items.store import ItemStore
 from tests.support.api import counted, item, jsonl
 from tests.support.origin import file, png, status
@@ -86,6 +87,16 @@ def test_a_job_cancelled_before_its_removals_removes_nothing(world, api):
         world.step()
     api.post(f"/imports/{job_id}/cancel")
     assert (api.finished(job_id)["counts"]["removed"], len(on_sale(api))) == (0, 10)
+
+
+def test_a_job_that_fails_before_its_removals_removes_nothing(world, api):
+    job_id = api.started(ALL[1:], **snapshot())
+    while not api.get(f"/imports/{job_id}").data["counts"]["processed"]:
+        world.step()
+    world.dispatch()
+    world.ready_messages()[0].times_received = MAX_RUNS
+    job = api.finished(job_id)
+    assert (job["status"], job["counts"]["removed"], len(on_sale(api))) == ("failed", 0, 10)
 
 
 @pytest.mark.parametrize("missing", ["archive", "delete"])

@@ -16,10 +16,11 @@ import pytest
 from catalog_core.runtime import Runtime
 from catalog_core.times import DAY
 from catalog_sync.deployment import LocalSession
-from catalog_sync.local.stack import expire_import_files
+from catalog_sync.local.stack import IMPORT_FILE_DAYS, expire_import_files
 from tests.support.api import direct, item
 from tests.support.live import LiveApi, eventually
 from tests.support.origin import file, png, status
+from tests.support.template import properties
 from tests.support.world import MovableClock
 
 COMMAND = str(Path(sys.executable).with_name("catalog-sync"))
@@ -69,7 +70,9 @@ def serve(tmp_path):
             serving.stop(signal.SIGTERM)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGKILL], ids=lambda number: number.name)
+@pytest.mark.parametrize(
+    "number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL], ids=lambda number: number.name
+)
 def test_a_stop_saves_and_leaves_nothing_and_a_restart_carries_on(serve, origin, number):
     origin.otherwise = file(png())
     first = serve("--port", "0")
@@ -120,6 +123,12 @@ def test_it_never_touches_the_users_aws_settings(serve, origin, tmp_path):
     assert serving.api.outcome(item()) == "created"
     inherited = {value for child in serving.process.children(recursive=True) for value in child.environ().values()}
     assert (inherited & {"work", "their-secret", origin.url}, origin.visits) == (set(), [])
+
+
+def test_the_template_expires_import_files_when_the_local_stack_does():
+    (rule,) = properties("AWS::S3::Bucket")["ImportsBucket"]["LifecycleConfiguration"]["Rules"]
+    assert (rule["Status"], rule["ExpirationInDays"]) == ("Enabled", IMPORT_FILE_DAYS)
+    assert rule["NoncurrentVersionExpiration"] == {"NoncurrentDays": 1}
 
 
 def test_import_files_expire(stack, live):

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from itertools import count, islice
 from pathlib import Path
 
-from catalog_core.items.canonical import parse_item
-from catalog_core.jsonio import loads
+from catalog_core.base.jsonio import loads
+from catalog_core.content.canonical import parse_item
 
 _WORDS = ("algodão", "linen", "oak", "steel", "café", "mug", "lamp", "shirt", "table", "blue", "small", "woven")
 _HEADERS = {

@@ -9,9 +9,10 @@ from urllib.parse import parse_qsl, urlsplit
 import msgspec
 
 from catalog_core.api.request import BASE_PATH
+from catalog_core.content import rows
+from catalog_core.content.canonical import parse_item
 from catalog_core.imports.job import Task
-from catalog_core.items import rows, rules
-from catalog_core.items.canonical import parse_item
+from catalog_core.items import rules
 from catalog_core.lanes.rules import lane_name
 from scripts.openapi import endpoints
 

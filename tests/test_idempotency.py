@@ -1,6 +1,6 @@
 import pytest
 
-from catalog_core.times import HOUR
+from catalog_core.base.times import HOUR
 from tests.support.live import race
 
 WEBHOOK = {"url": "https://receiver.example/", "events": ["*"]}

@@ -3,11 +3,11 @@ import re
 
 import pytest
 
-from catalog_core.errors import InvalidInput, NotFound
+from catalog_core.aws.telemetry import logger
+from catalog_core.base.errors import InvalidInput, NotFound
+from catalog_core.base.times import MINUTE
 from catalog_core.keys.rules import Scope
 from catalog_core.keys.service import create_key, revoke_key
-from catalog_core.telemetry import logger
-from catalog_core.times import MINUTE
 from scripts.openapi import endpoints
 from tests.support.api import item
 from tests.support.live import race

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from catalog_core.repair import Repairs, repair
+from catalog_core.background.repair import Repairs, repair
 from tests.support.api import item
 from tests.support.invariants import broken_invariants
 from tests.support.origin import file, png, status

@@ -11,10 +11,10 @@ from samtranslator.translator.translator import Translator
 
 from catalog_core.api.envelope import STATUSES
 from catalog_core.api.request import BASE_PATH
+from catalog_core.base.times import SECOND
 from catalog_core.imports.job import STALLED_AFTER
 from catalog_core.imports.worker import MAX_RUNS
 from catalog_core.media import ingest
-from catalog_core.times import SECOND
 from catalog_core.webhooks import deliver
 from scripts.generate import generated_files
 from scripts.openapi import endpoints

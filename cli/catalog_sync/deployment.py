@@ -6,8 +6,8 @@ from typing import Any
 import botocore.session
 from botocore.config import Config
 
-from catalog_core.runtime import Runtime
-from catalog_core.times import Clock
+from catalog_core.aws.runtime import Runtime
+from catalog_core.base.times import Clock
 
 _FROM_ENVIRONMENT = {
     "profile": (None, None, None, None),

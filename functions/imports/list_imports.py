@@ -2,7 +2,7 @@ from catalog_core.api.endpoint import Route
 from catalog_core.api.request import Request
 from catalog_core.imports import service, views
 from catalog_core.keys.rules import Scope
-from catalog_core.paging import PageQuery
+from catalog_core.storage.paging import PageQuery
 
 
 @Route("GET", "/imports", (Scope.IMPORTS,), query=PageQuery)

@@ -1,9 +1,9 @@
 from catalog_core.api.endpoint import Route
 from catalog_core.api.request import Request
+from catalog_core.base.validation import validate
+from catalog_core.content.payload import KeyPayload
 from catalog_core.items import service, views
-from catalog_core.items.payload import KeyPayload
 from catalog_core.keys.rules import Scope
-from catalog_core.validation import validate
 
 
 @Route("DELETE", "/items/{externalSystem}/{externalId}", (Scope.WRITE,), query=views.DeleteQuery)

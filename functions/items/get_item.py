@@ -1,11 +1,11 @@
 from catalog_core.api.endpoint import Route
 from catalog_core.api.request import Request
+from catalog_core.base.validation import validate
+from catalog_core.content.canonical import Document
+from catalog_core.content.payload import ItemPayload, KeyPayload
 from catalog_core.items import service, views
-from catalog_core.items.canonical import Document
-from catalog_core.items.payload import ItemPayload, KeyPayload
 from catalog_core.keys.rules import Scope
 from catalog_core.media.service import with_states
-from catalog_core.validation import validate
 
 
 @Route("GET", "/items/{externalSystem}/{externalId}", (Scope.READ,), answer=ItemPayload)

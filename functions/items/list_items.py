@@ -1,7 +1,7 @@
 from catalog_core.api.endpoint import Route
 from catalog_core.api.request import Request
+from catalog_core.content.canonical import Document
 from catalog_core.items import service, views
-from catalog_core.items.canonical import Document
 from catalog_core.keys.rules import Scope
 
 

@@ -1,7 +1,7 @@
 from catalog_core.api.endpoint import Route
 from catalog_core.api.request import Request
+from catalog_core.content.payload import ItemPatch, KeyPayload
 from catalog_core.items import service, views
-from catalog_core.items.payload import ItemPatch, KeyPayload
 from catalog_core.keys.rules import Scope
 
 

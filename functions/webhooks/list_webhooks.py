@@ -1,7 +1,7 @@
 from catalog_core.api.endpoint import Route
 from catalog_core.api.request import Request
 from catalog_core.keys.rules import Scope
-from catalog_core.paging import PageQuery
+from catalog_core.storage.paging import PageQuery
 from catalog_core.webhooks import service, views
 
 

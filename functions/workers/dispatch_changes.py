@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from catalog_core.changes.dispatch import dispatch
-from catalog_core.runtime import Runtime
-from catalog_core.telemetry import logger
-from catalog_core.workers import Worker
+from catalog_core.aws.runtime import Runtime
+from catalog_core.aws.telemetry import logger
+from catalog_core.background.dispatch import dispatch
+from catalog_core.background.worker import Worker
 
 
 @Worker

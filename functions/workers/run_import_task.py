@@ -2,10 +2,10 @@
 
 import msgspec
 
+from catalog_core.aws.runtime import Runtime
+from catalog_core.background.worker import Received, queue_worker
 from catalog_core.imports.job import Task
 from catalog_core.imports.worker import run_task
-from catalog_core.runtime import Runtime
-from catalog_core.workers import Received, queue_worker
 
 
 @queue_worker

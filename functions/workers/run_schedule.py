@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from catalog_core.aws.runtime import Runtime
+from catalog_core.aws.telemetry import count, logger
+from catalog_core.background.worker import Worker
 from catalog_core.imports.service import nudge_stalled
 from catalog_core.lanes.service import ring_overdue
-from catalog_core.runtime import Runtime
-from catalog_core.telemetry import count, logger
-from catalog_core.workers import Worker
 
 
 @Worker

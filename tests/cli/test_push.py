@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from catalog_core.files import reader
 from catalog_sync.client.imports import Imports
-from catalog_sync.files import reader
 from tests.files.reading import SAMPLES
 from tests.support.api import item
 

@@ -8,8 +8,8 @@ import subprocess
 import pytest
 from msgspec.structs import replace
 
-from catalog_core.aws.record_store import RecordStore
 from catalog_core.keys.rules import ApiKey, digest_of, new_key
+from catalog_core.storage.record_store import RecordStore
 from catalog_sync.local.stack import free_port
 from scripts.sample_events import SAMPLE_KEY
 from tests.deploy.deployed import BUILD, LAMBDA_PYTHON, LAYER, ROOT, SAM

@@ -1,7 +1,7 @@
 import pytest
 
+from catalog_core.content import rows
 from catalog_core.imports import snapshot, split, store, worker
-from catalog_core.items import rows
 
 
 @pytest.fixture(autouse=True)

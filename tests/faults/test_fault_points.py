@@ -8,8 +8,8 @@ import pytest
 from botocore.exceptions import ClientError
 
 from catalog_core.aws import threads
-from catalog_core.errors import Unavailable
-from catalog_core.times import MINUTE
+from catalog_core.base.errors import Unavailable
+from catalog_core.base.times import MINUTE
 from catalog_core.webhooks import deliver
 from tests.faults.injector import FAULTS, Injector, applies
 from tests.support.api import item, jsonl

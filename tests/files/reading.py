@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import openpyxl
 
-from catalog_core.items.canonical import parse_item
-from catalog_core.jsonio import loads
-from catalog_core.times import Clock
-from catalog_sync.files.options import ReadOptions
-from catalog_sync.files.reader import read_file
+from catalog_core.base.jsonio import loads
+from catalog_core.base.times import Clock
+from catalog_core.content.canonical import parse_item
+from catalog_core.files.options import ReadOptions
+from catalog_core.files.reader import read_file
 
 SAMPLES = Path(__file__).with_name("samples")
 TABLES = ("plain.csv", "shopify.csv", "woocommerce.csv", "bling.csv")

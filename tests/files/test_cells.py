@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from catalog_sync.files.numbers import readings
-from catalog_sync.files.options import WrongOption
+from catalog_core.files.numbers import readings
+from catalog_core.files.options import WrongOption
 from tests.files.reading import as_csv, as_xlsx, sample
 
 

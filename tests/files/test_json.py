@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from catalog_sync.files.options import FileError
+from catalog_core.files.options import FileError
 from catalog_sync.shopify import shopify_items
 from tests.files.reading import SAMPLES, sample
 

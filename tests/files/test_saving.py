@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from catalog_sync.files.options import FileError, WrongOption
+from catalog_core.files.options import FileError, WrongOption
 from tests.files.reading import TABLES, as_csv, as_xlsx, sample, sample_rows, typed
 
 WAYS = {

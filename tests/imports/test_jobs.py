@@ -7,11 +7,11 @@ from itertools import pairwise
 
 import pytest
 
-from catalog_core.errors import Unavailable
+from catalog_core.base.errors import Unavailable
+from catalog_core.base.times import DAY, HOUR, MINUTE, format_time
 from catalog_core.imports import chunks, service, split
 from catalog_core.imports.lines import MAX_LINE_BYTES, lines_of
 from catalog_core.imports.rules import WINDOW
-from catalog_core.times import DAY, HOUR, MINUTE, format_time
 from tests.support.api import counted, encode, item, jsonl
 from tests.support.origin import file, png
 from tests.support.world import Died

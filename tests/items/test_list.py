@@ -1,6 +1,6 @@
 import pytest
 
-from catalog_core import paging
+from catalog_core.storage import paging
 from tests.support.api import item
 
 

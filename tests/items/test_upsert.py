@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from catalog_core.times import DAY, format_time
+from catalog_core.base.times import DAY, format_time
 from tests.support.api import item
 
 FULL = item(

@@ -13,8 +13,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from catalog_core.runtime import Runtime
-from catalog_core.times import DAY
+from catalog_core.aws.runtime import Runtime
+from catalog_core.base.times import DAY
 from catalog_sync.deployment import LocalSession
 from catalog_sync.local.stack import IMPORT_FILE_DAYS, expire_import_files
 from tests.support.api import direct, item

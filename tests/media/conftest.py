@@ -1,6 +1,6 @@
 import pytest
 
-from catalog_core.media.urls import parse_link
+from catalog_core.content.links import parse_link
 from tests.support.api import item
 
 

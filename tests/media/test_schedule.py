@@ -5,8 +5,8 @@ from threading import Barrier, Thread
 
 import pytest
 
+from catalog_core.base.times import DAY, HOUR, MINUTE, SECOND
 from catalog_core.lanes import service as lanes
-from catalog_core.times import DAY, HOUR, MINUTE, SECOND
 from tests.support.api import item
 from tests.support.live import eventually
 from tests.support.origin import file, png, status

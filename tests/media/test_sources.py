@@ -7,7 +7,7 @@ import pytest
 
 from catalog_core.aws.bucket import Bucket
 from catalog_core.aws.clients import make_client
-from catalog_core.times import DAY, HOUR
+from catalog_core.base.times import DAY, HOUR
 from tests.support.api import item
 from tests.support.origin import file, png, status
 from tests.support.world import Died

@@ -2,7 +2,7 @@ from hashlib import sha256
 
 import pytest
 
-from catalog_core.media.urls import parse_link
+from catalog_core.content.links import parse_link
 
 BASE = "https://cdn.example/a.jpg"
 

@@ -7,10 +7,10 @@ import msgspec
 import pytest
 
 from catalog_core.aws.dynamo import FORMAT
-from catalog_core.aws.record_store import from_row, to_row
-from catalog_core.items import rows
-from catalog_core.records import Record
-from catalog_core.times import HOUR
+from catalog_core.base.records import Record
+from catalog_core.base.times import HOUR
+from catalog_core.content import rows
+from catalog_core.storage.record_store import from_row, to_row
 from scripts.openapi import endpoints
 from tests.support.api import item
 from tests.support.invariants import broken_invariants

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import boto3
 
 from catalog_core.aws.clients import make_client
-from catalog_core.runtime import Runtime
+from catalog_core.aws.runtime import Runtime
 from tests.support.template import permissions, properties, target, template
 
 WRITES = {

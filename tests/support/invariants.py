@@ -1,10 +1,10 @@
 """What must hold of the tables once the workers are at rest."""
 
-from catalog_core.aws.record_store import from_row
-from catalog_core.items import rows
-from catalog_core.items.canonical import links_of
+from catalog_core.content import rows
+from catalog_core.content.canonical import links_of
 from catalog_core.media.rules import Source
 from catalog_core.media.store import Reference
+from catalog_core.storage.record_store import from_row
 
 
 def broken_invariants(runtime, catalog):

@@ -13,8 +13,8 @@ from moto.dynamodb.models import dynamodb_backends
 from requests.structures import CaseInsensitiveDict
 
 from catalog_core.api.request import BASE_PATH
+from catalog_core.base.times import SECOND, Clock
 from catalog_core.keys.service import create_key
-from catalog_core.times import SECOND, Clock
 from scripts.sample_events import gateway_event, queue_event
 from tests.support.api import Answer, Api
 from tests.support.aws import WRITES, WatchedRuntime, create_resources

@@ -6,7 +6,7 @@ from threading import Barrier
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from catalog_core.times import DAY, HOUR, MINUTE, SECOND, parse_time
+from catalog_core.base.times import DAY, HOUR, MINUTE, SECOND, parse_time
 from catalog_core.webhooks.deliver import deliver_lane
 from tests.support.api import item
 from tests.support.live import race

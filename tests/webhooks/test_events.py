@@ -1,7 +1,7 @@
 import pytest
 
-from catalog_core.media.urls import parse_link
-from catalog_core.times import DAY
+from catalog_core.base.times import DAY
+from catalog_core.content.links import parse_link
 from tests.support.api import item
 from tests.support.origin import file, png, status
 

@@ -10,7 +10,7 @@ from catalog_sync.client.errors import ApiError
 from catalog_sync.client.transport import Time, Transport
 
 if TYPE_CHECKING:
-    from catalog_core.items.payload import ItemPayload
+    from catalog_core.content.payload import ItemPayload
     from catalog_core.items.views import BulkAnswer, BulkResult, DeleteAnswer, UpsertAnswer
 
 

@@ -13,7 +13,7 @@ from msgspec import DecodeError
 from urllib3 import Retry
 from urllib3.exceptions import ConnectTimeoutError, InvalidHeader
 
-from catalog_core.jsonio import dumps, loads_stored
+from catalog_core.base.jsonio import dumps, loads_stored
 from catalog_sync.client.errors import ApiError, ClientError, NotConfigured, Unreachable, Unsendable
 from catalog_sync.client.retries import NotConnected, Retries
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from hmac import compare_digest
 from typing import Any, Protocol, TypedDict
 
-from catalog_core.jsonio import loads_stored
+from catalog_core.base.jsonio import loads_stored
 from catalog_core.webhooks.signing import standard_signature, voop_signature
 from catalog_sync.client.errors import InvalidSignature
 

@@ -61,7 +61,7 @@ def show(entries: Iterable[T], as_json: bool, cells: Callable[[T], Sequence[obje
 
 
 def print_json(value: object) -> None:
-    from catalog_core.jsonio import dumps
+    from catalog_core.base.jsonio import dumps
 
     terminal.json_lines([dumps(value)])
 

@@ -21,8 +21,8 @@ def convert(
 
     Example: catalog-sync convert products_export.csv --system shopify --currency USD > items.jsonl
     """
-    from catalog_sync.files.options import FileError, ReadOptions
-    from catalog_sync.files.reader import CatalogFile, read_file
+    from catalog_core.files.options import FileError, ReadOptions
+    from catalog_core.files.reader import CatalogFile, read_file
 
     counts: Counter[str] = Counter()
 

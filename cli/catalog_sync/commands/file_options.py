@@ -40,7 +40,7 @@ Encoding = Annotated[
 
 def refuse_file(file: Path, error: Exception) -> NoReturn:
     """Ends the command for a FileError."""
-    from catalog_sync.files.options import WrongOption
+    from catalog_core.files.options import WrongOption
 
     terminal.fail(
         f"{file}: {error}", terminal.Exit.WRONG_USE if isinstance(error, WrongOption) else terminal.Exit.FAILED

@@ -22,7 +22,7 @@ def export(
 
     Example: catalog-sync export --system shopify > items.jsonl
     """
-    from catalog_core.jsonio import dumps
+    from catalog_core.base.jsonio import dumps
 
     with connected(data) as client:
         terminal.json_lines(map(dumps, client.items.list(system=system, status=status, sku=sku)))
@@ -35,7 +35,7 @@ def get(system: System, external_id: ExternalId, data: Data = None, as_json: AsJ
     """
     import msgspec
 
-    from catalog_core.jsonio import dumps
+    from catalog_core.base.jsonio import dumps
 
     with connected(data) as client:
         item = dumps(client.items.get(system, external_id))

@@ -15,10 +15,10 @@ from catalog_sync.commands.imports import outcomes
 from catalog_sync.commands.progress import Stage, progress
 
 if TYPE_CHECKING:
+    from catalog_core.files.reader import CatalogFile
     from catalog_core.imports.views import ErrorView, JobView, SnapshotRequest
     from catalog_sync.client.client import Client
     from catalog_sync.commands.pushed_rows import PushedRows
-    from catalog_sync.files.reader import CatalogFile
 
 
 class Missing(StrEnum):
@@ -59,9 +59,9 @@ def push(
 
     from tempfile import TemporaryFile
 
+    from catalog_core.files.options import FileError, ReadOptions
+    from catalog_core.files.reader import read_file
     from catalog_sync.commands.pushed_rows import PushedRows
-    from catalog_sync.files.options import FileError, ReadOptions
-    from catalog_sync.files.reader import read_file
 
     options = ReadOptions(system, file_format, currency, decimal, maps or (), sheet, encoding)
     with connected(data) as client, TemporaryFile(buffering=1024 * 1024) as spool:
@@ -89,7 +89,7 @@ def push(
 
 
 def _checked_time(text: str) -> str:
-    from catalog_core.times import parse_time
+    from catalog_core.base.times import parse_time
 
     try:
         parse_time(text)

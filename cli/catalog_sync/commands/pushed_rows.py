@@ -6,8 +6,8 @@ from array import array
 from collections.abc import Iterable
 from typing import IO, TYPE_CHECKING
 
-from catalog_core.errors import Problem
-from catalog_sync.files.entries import Entry, Origin
+from catalog_core.base.errors import Problem
+from catalog_core.files.entries import Entry, Origin
 
 if TYPE_CHECKING:
     from catalog_core.imports.views import ErrorView

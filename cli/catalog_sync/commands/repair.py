@@ -18,7 +18,7 @@ def repair(
 
     It reads every item, and is safe at any time. Example: catalog-sync repair --stack catalog-sync
     """
-    from catalog_core import repair as service
+    from catalog_core.background import repair as service
 
     with deployment(data, stack) as runtime:
         counts = service.repair(runtime)._asdict()

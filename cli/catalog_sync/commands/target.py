@@ -11,7 +11,7 @@ from catalog_sync import terminal
 from catalog_sync.local.folder import DEFAULT_FOLDER, STACK, LocalStackError, running_stack
 
 if TYPE_CHECKING:
-    from catalog_core.runtime import Runtime
+    from catalog_core.aws.runtime import Runtime
 
 Data = Annotated[Path | None, typer.Option(help=f"The folder of a running local stack. By default {DEFAULT_FOLDER}.")]
 Stack = Annotated[str | None, typer.Option(help="A stack on AWS, reached with your AWS profile and region.")]
@@ -22,7 +22,7 @@ def deployment(data: Path | None, stack: str | None) -> Iterator["Runtime"]:
     import boto3
     from botocore.exceptions import BotoCoreError, ClientError
 
-    from catalog_core.errors import CatalogError, InvalidInput
+    from catalog_core.base.errors import CatalogError, InvalidInput
     from catalog_sync.deployment import LocalSession, NotDeployed, stack_runtime
 
     if data and stack:

@@ -9,8 +9,8 @@ from uuid import uuid4
 
 from ministack.services import apigateway_v1
 
-from catalog_core import errors
 from catalog_core.api.envelope import failure
+from catalog_core.base import errors
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from catalog_core.api.request import BASE_PATH
-from catalog_core.errors import Unauthorized
+from catalog_core.aws.runtime import Runtime
+from catalog_core.base.errors import Unauthorized
+from catalog_core.base.times import DAY, SECOND
 from catalog_core.keys.service import authenticate, create_key
 from catalog_core.lanes.service import end_leases
-from catalog_core.runtime import Runtime
-from catalog_core.times import DAY, SECOND
 from catalog_sync.deployment import LocalSession, stack_runtime
 from catalog_sync.local.deploy import deploy
 from catalog_sync.local.folder import RUNNING, STACK, Address, LocalStackError, write_private

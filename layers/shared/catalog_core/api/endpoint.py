@@ -10,14 +10,14 @@ from typing_extensions import TypedDict
 
 from catalog_core.api.envelope import Reply, failure, success
 from catalog_core.api.request import Request, api_key_of, path_parameters_of, query_of
-from catalog_core.errors import CatalogError, Forbidden, TooManyRequests
-from catalog_core.jsonio import dumps
+from catalog_core.aws.runtime import Runtime, lambda_runtime
+from catalog_core.aws.telemetry import logger
+from catalog_core.base.errors import CatalogError, Forbidden, TooManyRequests
+from catalog_core.base.jsonio import dumps
+from catalog_core.base.times import SECOND
+from catalog_core.base.validation import CLOSED, validate
 from catalog_core.keys.rules import ApiKey, Scope
 from catalog_core.keys.service import authenticate, count_request
-from catalog_core.runtime import Runtime, lambda_runtime
-from catalog_core.telemetry import logger
-from catalog_core.times import SECOND
-from catalog_core.validation import CLOSED, validate
 
 
 @with_config(CLOSED)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
 
-from catalog_core import errors
+from catalog_core.base import errors
 
 RETRY_UNAVAILABLE_AFTER = 1
 STATUSES: dict[type[Exception], tuple[int, str]] = {

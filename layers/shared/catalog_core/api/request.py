@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
-from catalog_core.errors import InvalidInput, PayloadTooLarge
-from catalog_core.idempotency import Attempt
-from catalog_core.jsonio import loads
-from catalog_core.runtime import Runtime
-from catalog_core.validation import printable, validate
+from catalog_core.aws.runtime import Runtime
+from catalog_core.base.errors import InvalidInput, PayloadTooLarge
+from catalog_core.base.jsonio import loads
+from catalog_core.base.validation import printable, validate
+from catalog_core.storage.idempotency import Attempt
 
 T = TypeVar("T")
 

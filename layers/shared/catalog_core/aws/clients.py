@@ -10,8 +10,8 @@ import msgspec
 from botocore.config import Config
 from botocore.exceptions import ClientError, ConnectionError, HTTPClientError
 
-from catalog_core.errors import Unavailable
-from catalog_core.times import Clock
+from catalog_core.base.errors import Unavailable
+from catalog_core.base.times import Clock
 
 _BUSY = {"ProvisionedThroughputExceededException", "RequestLimitExceeded", "ThrottlingException", "RequestThrottled"}
 _SETTINGS = {

@@ -8,7 +8,7 @@ from botocore.exceptions import ClientError
 
 from catalog_core.aws.clients import busy_as_unavailable, code_of, tries
 from catalog_core.aws.threads import in_batches, side_by_side
-from catalog_core.times import SECOND, Clock
+from catalog_core.base.times import SECOND, Clock
 
 Row = dict[str, Any]
 Condition = dict[str, Any]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from catalog_core.aws.clients import tries
 from catalog_core.aws.threads import in_batches, side_by_side
-from catalog_core.times import Clock
+from catalog_core.base.times import Clock
 
 # A poll without a wait asks only some of the servers.
 _POLL_SECONDS = 1

@@ -2,16 +2,16 @@
 
 from typing import cast
 
-from catalog_core.errors import CatalogError, Conflict, Unavailable
+from catalog_core.aws.runtime import Runtime
+from catalog_core.base.errors import CatalogError, Conflict, Unavailable
+from catalog_core.content.canonical import Item
 from catalog_core.imports.job import MAX_ERRORS_KEPT, Counts, ErrorType, Job, LineError, Report, Task
 from catalog_core.imports.lines import RAW_LINE_BYTES, Line, entry_of, key_of, unpack
 from catalog_core.imports.snapshot import yield_skus
 from catalog_core.imports.store import Workspace
-from catalog_core.items.canonical import Item
 from catalog_core.items.service import Duplicate, error_type, summarise, upsert_entries
 from catalog_core.items.store import ItemStore
 from catalog_core.items.writer import DryRun
-from catalog_core.runtime import Runtime
 
 
 def upsert_chunk(runtime: Runtime, job: Job, task: Task, workspace: Workspace) -> Report:

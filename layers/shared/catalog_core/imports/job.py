@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from catalog_core.records import Record
-from catalog_core.times import DAY, MINUTE
+from catalog_core.base.records import Record
+from catalog_core.base.times import DAY, MINUTE
 
 JobStatus = Literal["pending", "queued", "processing", "completed", "completed_with_errors", "failed", "cancelled"]
 Phase = Literal["split", "scan", "upsert", "remove"]

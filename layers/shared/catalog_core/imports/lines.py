@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from catalog_core.errors import InvalidInput
-from catalog_core.items.canonical import Item, ItemKey, parse_item, readable_key
-from catalog_core.jsonio import loads
+from catalog_core.base.errors import InvalidInput
+from catalog_core.base.jsonio import loads
+from catalog_core.content.canonical import Item, ItemKey, parse_item, readable_key
 
 MAX_LINE_BYTES = 1024 * 1024
 RAW_LINE_BYTES = 4096

@@ -9,8 +9,8 @@ from operator import add
 
 from msgspec.structs import replace
 
+from catalog_core.content.canonical import ItemKey
 from catalog_core.imports.job import Census, Counts, Job, JobStatus, Phase, Report, Snapshot, Task
-from catalog_core.items.canonical import ItemKey
 from catalog_core.items.rules import Decision, Moment, Stored, delete, patched, upsert
 
 # At most this many of a job's tasks are queued, so that a large job never stands in front of a small one.

@@ -5,9 +5,10 @@ from itertools import islice
 from catalog_core.aws.bucket import LINK_SECONDS
 from catalog_core.aws.clients import tries
 from catalog_core.aws.dynamo import Row
-from catalog_core.errors import Conflict, InvalidInput, NotFound, Unprocessable
-from catalog_core.idempotency import Attempt, create_once
-from catalog_core.ids import is_id, timed_id
+from catalog_core.aws.runtime import Runtime
+from catalog_core.base.errors import Conflict, InvalidInput, NotFound, Unprocessable
+from catalog_core.base.ids import is_id, timed_id
+from catalog_core.base.times import MINUTE
 from catalog_core.imports import rules
 from catalog_core.imports.job import (
     MAX_ERRORS_KEPT,
@@ -21,10 +22,9 @@ from catalog_core.imports.job import (
 )
 from catalog_core.imports.store import errors_of, errors_partition, jobs_of, upload_key
 from catalog_core.imports.views import TOO_LARGE, ErrorQuery, ImportRequest, Upload
-from catalog_core.paging import Page, PageQuery, read_page
-from catalog_core.quota import take_slot
-from catalog_core.runtime import Runtime
-from catalog_core.times import MINUTE
+from catalog_core.storage.idempotency import Attempt, create_once
+from catalog_core.storage.paging import Page, PageQuery, read_page
+from catalog_core.storage.quota import take_slot
 
 _CLOCK_SKEW = 5 * MINUTE
 _MAX_NUDGES_A_TICK = 100

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Mapping
 from functools import partial
 
-from catalog_core.errors import Unavailable
+from catalog_core.base.errors import Unavailable
+from catalog_core.content.canonical import ItemKey
+from catalog_core.content.rows import SHARDS, spread
 from catalog_core.imports import rules
 from catalog_core.imports.job import Census, Counts, Job, Report, Snapshot, Task
 from catalog_core.imports.store import Workspace
-from catalog_core.items.canonical import ItemKey
-from catalog_core.items.rows import SHARDS, spread
 from catalog_core.items.rules import Decision, Moment
 from catalog_core.items.store import ItemStore
 from catalog_core.items.writer import DryRun, Rule, write_items

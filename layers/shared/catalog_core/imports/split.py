@@ -4,10 +4,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from catalog_core.aws.threads import side_by_side
+from catalog_core.content.rows import SHARDS, spread
 from catalog_core.imports.job import MAX_LINES, Census, Counts, Job, Report
 from catalog_core.imports.lines import key_of, lines_of, pack, wrong_format
 from catalog_core.imports.store import Workspace, key_digest
-from catalog_core.items.rows import SHARDS, spread
 
 CHUNK_LINES = 2000
 CHUNK_BYTES = 2 * 1024 * 1024

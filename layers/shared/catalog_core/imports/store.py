@@ -6,12 +6,12 @@ from typing import IO
 
 import msgspec
 
-from catalog_core.aws.record_store import RecordStore
+from catalog_core.aws.runtime import Runtime
+from catalog_core.base.records import Record
+from catalog_core.content.canonical import ItemKey
+from catalog_core.content.rows import SHARDS, spread
 from catalog_core.imports.job import Job, LineError, Report, Task
-from catalog_core.items.canonical import ItemKey
-from catalog_core.items.rows import SHARDS, spread
-from catalog_core.records import Record
-from catalog_core.runtime import Runtime
+from catalog_core.storage.record_store import RecordStore
 
 _DIGEST_BYTES = 12
 

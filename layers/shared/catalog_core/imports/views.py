@@ -5,11 +5,11 @@ from typing import Annotated, Literal, NotRequired
 from pydantic import AfterValidator, Field, StrictBool, with_config
 from typing_extensions import TypedDict
 
+from catalog_core.base.times import format_optional, format_time
+from catalog_core.base.validation import CLOSED, Time
+from catalog_core.content.payload import ExternalSystem
 from catalog_core.imports.job import MAX_FILE_BYTES, Counts, ErrorType, Job, JobStatus, LineError
-from catalog_core.items.payload import ExternalSystem
-from catalog_core.paging import PageQuery
-from catalog_core.times import format_optional, format_time
-from catalog_core.validation import CLOSED, Time
+from catalog_core.storage.paging import PageQuery
 
 TOO_LARGE = f"must be at most 2 GiB ({MAX_FILE_BYTES:,} bytes)"
 

@@ -1,15 +1,15 @@
 """Runs one task of an import, and adds its report to the job. The job's stream record queues what comes next."""
 
+from catalog_core.aws.runtime import Runtime
+from catalog_core.aws.telemetry import count
+from catalog_core.content.rows import SHARDS
 from catalog_core.imports import rules
 from catalog_core.imports.chunks import upsert_chunk
 from catalog_core.imports.job import Job, LineError, Report, Task, job_key
 from catalog_core.imports.snapshot import remove, scan
 from catalog_core.imports.split import split
 from catalog_core.imports.store import Workspace, jobs_of
-from catalog_core.items.rows import SHARDS
 from catalog_core.items.store import ItemStore
-from catalog_core.runtime import Runtime
-from catalog_core.telemetry import count
 
 # Below the queues' maxReceiveCount, so that the job ends before its message is a dead letter. And no lower, since a
 # message that Lambda had no room for counts as received too.

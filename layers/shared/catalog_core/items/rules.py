@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 from uuid import uuid4
 
-from catalog_core.errors import InvalidInput, NotFound
-from catalog_core.items.canonical import Document, Item, ItemKey, parse_item
-from catalog_core.items.fields import MAX_METADATA_DEPTH
-from catalog_core.items.payload import ItemPayload
-from catalog_core.jsonio import loads_stored
-from catalog_core.validation import printable
+from catalog_core.base.errors import InvalidInput, NotFound
+from catalog_core.base.jsonio import loads_stored
+from catalog_core.base.validation import printable
+from catalog_core.content.canonical import Document, Item, ItemKey, parse_item
+from catalog_core.content.fields import MAX_METADATA_DEPTH
+from catalog_core.content.payload import ItemPayload
 
 Outcome = Literal["created", "updated", "unchanged", "stale", "deleted", "absent"]
 

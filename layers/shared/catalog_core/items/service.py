@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from catalog_core.errors import CatalogError, Conflict, InvalidInput, Unavailable
+from catalog_core.aws.runtime import Runtime
+from catalog_core.aws.telemetry import count
+from catalog_core.base.errors import CatalogError, Conflict, InvalidInput, Unavailable
+from catalog_core.content.canonical import Item, ItemKey, check_source_time, parse_item
 from catalog_core.items import rules
-from catalog_core.items.canonical import Item, ItemKey, check_source_time, parse_item
 from catalog_core.items.rules import Decision, Moment, Stored
 from catalog_core.items.store import ItemStore, has_status
 from catalog_core.items.writer import DryRun, Result, Rule, write_items
 from catalog_core.media.offers import offer_links
-from catalog_core.paging import Page, PageQuery
-from catalog_core.runtime import Runtime
-from catalog_core.telemetry import count
+from catalog_core.storage.paging import Page, PageQuery
 
 SUMMARY = ("created", "updated", "unchanged", "stale", "failed")
 

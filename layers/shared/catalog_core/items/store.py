@@ -5,13 +5,13 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from catalog_core.aws.dynamo import FORMAT, MAX_ACTIONS, Action, Key, Row, at_revision, has_expired
+from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.threads import side_by_side
-from catalog_core.errors import Unavailable
-from catalog_core.items import rows
-from catalog_core.items.canonical import ItemKey
+from catalog_core.base.errors import Unavailable
+from catalog_core.content import rows
+from catalog_core.content.canonical import ItemKey
 from catalog_core.items.rules import Stored
-from catalog_core.paging import Page, PageQuery, read_page
-from catalog_core.runtime import Runtime
+from catalog_core.storage.paging import Page, PageQuery, read_page
 
 # A transaction holds 4 MB.
 _MAX_TRANSACTION_BYTES = 3_000_000

@@ -6,14 +6,14 @@ from typing import Annotated, Any, Literal, NotRequired, cast
 from pydantic import Field, PlainValidator, SkipValidation, with_config
 from typing_extensions import TypedDict
 
-from catalog_core.items.canonical import Document, ItemKey, readable_key
-from catalog_core.items.payload import ITEM_TYPES, ROLES, STATUSES, Code, ExternalSystem, ItemPayload, KeyPayload
+from catalog_core.base.times import format_time
+from catalog_core.base.validation import CLOSED, Id, Time, printable, text
+from catalog_core.content.canonical import Document, ItemKey, readable_key
+from catalog_core.content.payload import ITEM_TYPES, ROLES, STATUSES, Code, ExternalSystem, ItemPayload, KeyPayload
 from catalog_core.items.rules import Decision, Stored
 from catalog_core.items.service import Duplicate, error_type, summarise
 from catalog_core.items.writer import Result
-from catalog_core.paging import PageQuery
-from catalog_core.times import format_time
-from catalog_core.validation import CLOSED, Id, Time, printable, text
+from catalog_core.storage.paging import PageQuery
 
 MAX_BULK = 500
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Mapping
 
 from catalog_core.aws.clients import back_off
 from catalog_core.aws.dynamo import new_revision
-from catalog_core.errors import CatalogError, Conflict, Unavailable
-from catalog_core.items.canonical import ItemKey
+from catalog_core.base.errors import CatalogError, Conflict, Unavailable
+from catalog_core.content.canonical import ItemKey
 from catalog_core.items.rules import Decision, Stored
 from catalog_core.items.store import Change, ItemStore, Written
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from enum import StrEnum
 from hashlib import sha256
 
-from catalog_core.errors import InvalidInput
-from catalog_core.records import Record
+from catalog_core.base.errors import InvalidInput
+from catalog_core.base.records import Record
 
 KEY_PATTERN = re.compile("vpk_(live|test)_[0-9a-f]{32}")
 TIERS = {"free": 100, "pro": 1_000, "enterprise": 10_000}

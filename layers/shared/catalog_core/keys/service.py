@@ -6,11 +6,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from catalog_core.aws.dynamo import Key
-from catalog_core.aws.record_store import RecordStore
-from catalog_core.errors import Conflict, NotFound, Unauthorized
+from catalog_core.aws.runtime import Runtime
+from catalog_core.base.errors import Conflict, NotFound, Unauthorized
+from catalog_core.base.times import HOUR, MINUTE
 from catalog_core.keys.rules import KEY_PATTERN, TIERS, ApiKey, digest_of, new_key
-from catalog_core.runtime import Runtime
-from catalog_core.times import HOUR, MINUTE
+from catalog_core.storage.record_store import RecordStore
 
 
 class Usage(NamedTuple):

@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from catalog_core.records import Record
-from catalog_core.times import DAY, MINUTE
+from catalog_core.base.records import Record
+from catalog_core.base.times import DAY, MINUTE
 
 Work = Literal["media", "webhook"]
 

@@ -7,12 +7,12 @@ from itertools import islice
 from msgspec.structs import replace
 
 from catalog_core.aws.queue import Message
-from catalog_core.aws.record_store import RecordStore
+from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.threads import side_by_side
+from catalog_core.base.times import SECOND
 from catalog_core.lanes import rules
 from catalog_core.lanes.rules import Lane
-from catalog_core.runtime import Runtime
-from catalog_core.times import SECOND
+from catalog_core.storage.record_store import RecordStore
 
 MAX_RINGS_A_TICK = 1000
 

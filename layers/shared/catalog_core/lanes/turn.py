@@ -6,13 +6,13 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Generic, TypeVar
 
-from catalog_core.aws.record_store import RecordStore
+from catalog_core.aws.runtime import Runtime
+from catalog_core.base.records import Record
+from catalog_core.base.times import SECOND
 from catalog_core.lanes import rules
 from catalog_core.lanes.rules import Lane
 from catalog_core.lanes.service import lanes_of
-from catalog_core.records import Record
-from catalog_core.runtime import Runtime
-from catalog_core.times import SECOND
+from catalog_core.storage.record_store import RecordStore
 
 R = TypeVar("R", bound=Record)
 

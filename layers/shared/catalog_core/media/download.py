@@ -10,9 +10,9 @@ from typing import IO, NamedTuple
 import ada_url
 from requests import Response
 
+from catalog_core.base.urls import parse_http_url
 from catalog_core.media import filetypes
 from catalog_core.media.rules import Asset, Failure, Fetched, Source
-from catalog_core.media.urls import parse_http_url
 from catalog_core.outbound.connections import OutboundError
 from catalog_core.outbound.http import Outbound, retry_after
 

@@ -8,15 +8,15 @@ from typing import IO
 
 from msgspec.structs import replace
 
+from catalog_core.aws.runtime import Runtime
+from catalog_core.aws.telemetry import count, logger
+from catalog_core.base.times import MINUTE
 from catalog_core.lanes.turn import Turn, turn_at
 from catalog_core.media import rules
 from catalog_core.media.download import Limits, download
 from catalog_core.media.rules import Failure, Fetched, Source
 from catalog_core.media.store import is_referenced, recheck_interval, sources_of
 from catalog_core.outbound.http import Outbound
-from catalog_core.runtime import Runtime
-from catalog_core.telemetry import count, logger
-from catalog_core.times import MINUTE
 
 # The function's timeout, in template.yaml, lies between a turn plus one download, and the lease.
 TURN = MINUTE

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.threads import side_by_side
+from catalog_core.content.links import Link
 from catalog_core.media import rules
 from catalog_core.media.rules import Source
 from catalog_core.media.store import recheck_interval, sources_of
-from catalog_core.media.urls import Link
-from catalog_core.runtime import Runtime
 
 
 def offer_links(runtime: Runtime, catalog: str, new: Sequence[Link] = (), resigned: Sequence[Link] = ()) -> None:

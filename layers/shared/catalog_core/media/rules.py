@@ -4,10 +4,11 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from catalog_core.base.records import Record
+from catalog_core.base.times import DAY, MINUTE, SECOND
+from catalog_core.base.urls import host_of
+from catalog_core.content.links import Link
 from catalog_core.lanes.rules import lane_name
-from catalog_core.media.urls import Link, host_of
-from catalog_core.records import Record
-from catalog_core.times import DAY, MINUTE, SECOND
 
 Status = Literal["pending", "fetching", "stored", "failed", "skipped_oversized", "skipped_invalid_type"]
 

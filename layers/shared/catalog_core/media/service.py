@@ -7,16 +7,16 @@ from pydantic import with_config
 from typing_extensions import TypedDict
 
 from catalog_core.aws.dynamo import Row
+from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.threads import side_by_side
-from catalog_core.errors import NotFound
+from catalog_core.base.errors import NotFound
+from catalog_core.base.times import format_optional
+from catalog_core.base.validation import CLOSED
+from catalog_core.content.links import parse_link
 from catalog_core.media import rules
 from catalog_core.media.rules import Source, Status
 from catalog_core.media.store import count_references, sources_of
-from catalog_core.media.urls import parse_link
-from catalog_core.paging import PageQuery, read_page
-from catalog_core.runtime import Runtime
-from catalog_core.times import format_optional
-from catalog_core.validation import CLOSED
+from catalog_core.storage.paging import PageQuery, read_page
 
 
 @with_config(CLOSED)

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from catalog_core.aws.dynamo import Key
-from catalog_core.aws.record_store import RecordStore, to_row
+from catalog_core.aws.runtime import Runtime
+from catalog_core.base.records import Record
+from catalog_core.base.times import DAY
 from catalog_core.media.rules import Source
-from catalog_core.records import Record
-from catalog_core.runtime import Runtime
-from catalog_core.times import DAY
+from catalog_core.storage.record_store import RecordStore, to_row
 
 
 class Reference(Record, frozen=True, kw_only=True):

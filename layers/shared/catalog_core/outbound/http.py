@@ -10,9 +10,9 @@ from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 from urllib3 import exceptions as urllib3_errors
 
+from catalog_core.base.times import DAY, SECOND
 from catalog_core.outbound.connections import POOLS, Exchange, OutboundError, current_exchange
 from catalog_core.outbound.guard import Allowed
-from catalog_core.times import DAY, SECOND
 
 _HEADERS = {"User-Agent": "CatalogSync/1.0", "Accept": "*/*", "Accept-Encoding": "identity"}
 _CONNECT_SECONDS = 10

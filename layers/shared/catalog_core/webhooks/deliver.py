@@ -5,14 +5,14 @@ from collections import Counter
 from contextlib import closing
 from threading import Lock
 
+from catalog_core.aws.runtime import Runtime
+from catalog_core.aws.telemetry import count, logger
+from catalog_core.base.times import HOUR, SECOND
+from catalog_core.base.urls import parse_http_url
 from catalog_core.lanes.rules import lane_parts
 from catalog_core.lanes.turn import Turn, turn_at
-from catalog_core.media.urls import parse_http_url
 from catalog_core.outbound.connections import OutboundError
 from catalog_core.outbound.http import Outbound, retry_after
-from catalog_core.runtime import Runtime
-from catalog_core.telemetry import count, logger
-from catalog_core.times import HOUR, SECOND
 from catalog_core.webhooks import rules
 from catalog_core.webhooks.rules import Answer, Delivery, Webhook
 from catalog_core.webhooks.signing import signed_headers

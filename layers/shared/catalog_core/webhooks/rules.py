@@ -4,11 +4,11 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from catalog_core.ids import timed_id
-from catalog_core.jsonio import dumps
+from catalog_core.base.ids import timed_id
+from catalog_core.base.jsonio import dumps
+from catalog_core.base.records import Record
+from catalog_core.base.times import DAY, HOUR, MINUTE, SECOND, format_time
 from catalog_core.lanes.rules import lane_name
-from catalog_core.records import Record
-from catalog_core.times import DAY, HOUR, MINUTE, SECOND, format_time
 
 WebhookStatus = Literal["active", "paused", "disabled"]
 DeliveryStatus = Literal["pending", "delivered", "exhausted"]

@@ -6,14 +6,14 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from catalog_core.aws.dynamo import Action, Row
-from catalog_core.errors import Conflict, InvalidInput, NotFound
-from catalog_core.idempotency import Attempt, create_once
-from catalog_core.ids import is_id, timed_id
-from catalog_core.media.urls import parse_http_url
+from catalog_core.aws.runtime import Runtime
+from catalog_core.base.errors import Conflict, InvalidInput, NotFound
+from catalog_core.base.ids import is_id, timed_id
+from catalog_core.base.urls import parse_http_url
 from catalog_core.outbound.guard import Allowed
-from catalog_core.paging import Page, PageQuery, read_page
-from catalog_core.quota import take_slot
-from catalog_core.runtime import Runtime
+from catalog_core.storage.idempotency import Attempt, create_once
+from catalog_core.storage.paging import Page, PageQuery, read_page
+from catalog_core.storage.quota import take_slot
 from catalog_core.webhooks import rules
 from catalog_core.webhooks.rules import Delivery, Event, Webhook
 from catalog_core.webhooks.signing import new_secret

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from catalog_core.aws.record_store import RecordStore
-from catalog_core.runtime import Runtime
+from catalog_core.aws.runtime import Runtime
+from catalog_core.storage.record_store import RecordStore
 from catalog_core.webhooks.rules import Delivery, Webhook
 
 

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, NotRequired
 from pydantic import Field, PlainValidator, WithJsonSchema, with_config
 from typing_extensions import TypedDict
 
-from catalog_core.media.urls import MAX_URL_LENGTH, parse_http_url
-from catalog_core.paging import PageQuery
-from catalog_core.times import format_optional, format_time
-from catalog_core.validation import CLOSED, nullable, text
+from catalog_core.base.times import format_optional, format_time
+from catalog_core.base.urls import MAX_URL_LENGTH, parse_http_url
+from catalog_core.base.validation import CLOSED, nullable, text
+from catalog_core.storage.paging import PageQuery
 from catalog_core.webhooks.rules import Delivery, DeliveryStatus, Webhook, WebhookStatus
 
 EventType = Literal[

@@ -1,0 +1,108 @@
+"""Catches up on background work that was lost. It is safe at any time, and on a sound deployment writes nothing."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from catalog_core.aws.dynamo import Row
+from catalog_core.aws.runtime import Runtime
+from catalog_core.background.dispatch import dispatch
+from catalog_core.content import rows
+from catalog_core.content.canonical import ItemKey, links_of
+from catalog_core.content.links import Link
+from catalog_core.items.store import ItemStore
+from catalog_core.lanes.rules import lane_key
+from catalog_core.lanes.service import lanes_of, wake
+from catalog_core.media.offers import offer_links
+from catalog_core.media.rules import Source, source_key
+from catalog_core.media.store import Reference, set_references, sources_of
+from catalog_core.storage.record_store import RecordStore, from_row
+from catalog_core.webhooks.rules import Delivery
+
+QUEUES = ("MEDIA", "WEBHOOK", "SPLIT", "IMPORT")
+
+
+class Repairs(NamedTuple):
+    dead_letters_replayed: int
+    changes_replayed: int
+    sources_made: int
+    references_made: int
+    references_removed: int
+    lanes_woken: int
+
+
+def repair(runtime: Runtime) -> Repairs:
+    letters = sum(runtime.queue(name).replay_dead_letters() for name in QUEUES)
+    # Before the rest: replayed out of order, a change can leave a reference that is no longer true.
+    changes = _replay_set_aside(runtime)
+    made = [_make_missing(runtime, page) for page in runtime.table("ITEMS").scan()]
+    removed = 0
+    due: dict[str, int] = {}
+    for table in ("MEDIA", "WEBHOOKS"):
+        for page in runtime.table(table).scan():
+            removed += _remove_untrue(
+                runtime, [from_row(r, Reference) for r in page if r["kind"]["S"] == Reference.kind]
+            )
+            for row in page:
+                if row["kind"]["S"] in (Source.kind, Delivery.kind) and "lane" in row:
+                    lane, at = row["lane"]["S"], int(row["dueAt"]["N"])
+                    due[lane] = min(at, due.get(lane, at))
+    for awake in lanes_of(runtime).get_many([lane_key(name) for name in due]):
+        if awake.due_at is None or awake.due_at <= due[awake.name]:
+            del due[awake.name]
+    wake(runtime, due)
+    return Repairs(letters, changes, sum(n for n, _ in made), sum(n for _, n in made), removed, len(due))
+
+
+def _replay_set_aside(runtime: Runtime) -> int:
+    bucket, replayed = runtime.bucket("SET_ASIDE"), 0
+    for key in bucket.keys():  # noqa: SIM118
+        # Lambda stores the batch, as text, inside a description of the failure.
+        records = msgspec.json.decode(msgspec.json.decode(bucket.get(key))["payload"])["Records"]
+        dispatch(runtime, records)
+        bucket.delete(key)
+        replayed += len(records)
+    return replayed
+
+
+def _make_missing(runtime: Runtime, page: Sequence[Row]) -> tuple[int, int]:
+    items = [(rows.catalog_of(row), rows.from_row(row)) for row in page]
+    wanted = {
+        Reference(catalog=catalog, source_id=link.source_id, item=rows.sort_key(item.key)): link
+        for catalog, item in items
+        if item.has_media
+        for link in links_of(item.content())
+    }
+    references = RecordStore(runtime.table("MEDIA"), Reference)
+    lacking = wanted.keys() - set(references.get_many([reference.key for reference in wanted]))
+    set_references(runtime, dict.fromkeys(lacking, True))
+    keys = {source_key(reference.catalog, reference.source_id) for reference in wanted}
+    absent = keys - {source.key for source in sources_of(runtime).get_many(list(keys))}
+    offers: dict[str, list[Link]] = {}
+    for reference, link in wanted.items():
+        if reference in lacking or source_key(reference.catalog, reference.source_id) in absent:
+            offers.setdefault(reference.catalog, []).append(link)
+    for catalog, links in offers.items():
+        offer_links(runtime, catalog, links)
+    return len(absent), len(lacking)
+
+
+def _remove_untrue(runtime: Runtime, references: Sequence[Reference]) -> int:
+    untrue = set(references) - _true(runtime, references)
+    set_references(runtime, dict.fromkeys(untrue, False))
+    # An item may have taken its link back in between.
+    set_references(runtime, dict.fromkeys(_true(runtime, untrue), True))
+    return len(untrue)
+
+
+def _true(runtime: Runtime, references: Iterable[Reference]) -> set[Reference]:
+    keys: dict[str, set[ItemKey]] = {}
+    for reference in references:
+        keys.setdefault(reference.catalog, set()).add(rows.item_key(reference.item))
+    return {
+        Reference(catalog=catalog, source_id=link.source_id, item=rows.sort_key(item.key))
+        for catalog in keys
+        for item in ItemStore(runtime, catalog).read(keys[catalog]).values()
+        for link in links_of(item.content())
+    }.intersection(references)

@@ -1,0 +1,1 @@
+"""What an item is: its fields, its canonical form and hash, and its stored row."""

@@ -1,0 +1,119 @@
+"""An item's one canonical form and its hash. Hashes are stored data: the golden tests pin these rules."""
+
+from collections.abc import Sequence
+from decimal import MAX_PREC, Context, Decimal
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from catalog_core.base.errors import InvalidInput
+from catalog_core.base.jsonio import dumps, dumps_sorted
+from catalog_core.base.times import DAY
+from catalog_core.base.validation import validate
+from catalog_core.content import fields
+from catalog_core.content.links import Link, parse_link
+from catalog_core.content.payload import CONTENT_FIELDS, ItemPayload, MediumPayload
+
+Document = dict[str, Any]
+
+_without_trailing_zeros = Context(prec=MAX_PREC).normalize
+
+
+class ItemKey(NamedTuple):
+    system: str
+    id: str
+
+    def __str__(self) -> str:
+        return f"{self.system}/{self.id}"
+
+
+class Item(NamedTuple):
+    """A valid payload. `document` is its content as it will be stored and returned."""
+
+    key: ItemKey
+    document: bytes
+    hash: str
+    sku: str | None
+    status: str | None
+    links: Sequence[Link]
+    source_time: int | None
+
+
+def parse_item(payload: object, now: int) -> Item:
+    """Checks a payload, as `jsonio.loads` gives it. Raises InvalidInput, with the path of each bad field."""
+    checked = validate(ItemPayload, payload)
+    source_time = check_source_time(checked.get("sourceUpdatedAt"), now)
+    content: Document = {name: value for name, value in checked.items() if value is not None and name in CONTENT_FIELDS}
+    links: Sequence[Link] = ()
+    if "media" in content:
+        media = _in_order(content["media"])
+        links = [medium["url"] for medium in media]
+        content["media"] = [_stored_medium(medium) for medium in media]
+    document = dumps(content)
+    if len(document) > fields.MAX_ITEM_BYTES:
+        raise InvalidInput.at("", f"an item must be at most 256 KB of JSON, and this one is {len(document):,} bytes")
+    digest = sha256(dumps_sorted(_canonical(content, links))).hexdigest()
+    key = ItemKey(checked["externalSystem"], checked["externalId"])
+    return Item(key, document, digest, content.get("sku"), content.get("status"), links, source_time)
+
+
+def check_source_time(source_time: int | None, now: int) -> int | None:
+    if source_time is not None and source_time > now + DAY:
+        raise InvalidInput.at("sourceUpdatedAt", "must be at most 24 hours in the future")
+    return source_time
+
+
+def readable_key(payload: Any) -> ItemKey | None:
+    """The key of a payload that may be wrong in other ways."""
+    try:
+        return ItemKey(fields.external_system(payload["externalSystem"]), fields.external_id(payload["externalId"]))
+    except (ValueError, KeyError, TypeError):
+        return None
+
+
+def links_of(document: Document) -> list[Link]:
+    return [parse_link(medium["url"]) for medium in document.get("media", ())]
+
+
+def changed_fields(old: Document, new: Document) -> list[str]:
+    before, after = _canonical(old, links_of(old)), _canonical(new, links_of(new))
+    # Compared as JSON, where true is not 1.
+    return sorted(name for name in before | after if dumps_sorted(before.get(name)) != dumps_sorted(after.get(name)))
+
+
+def _in_order(media: list[MediumPayload]) -> list[MediumPayload]:
+    distinct: dict[tuple[str, str | None], MediumPayload] = {}
+    for medium in media:
+        distinct.setdefault((medium["url"].normalised, medium.get("role")), medium)
+    ranked = [
+        (position if medium.get("sortOrder") is None else medium["sortOrder"], position, medium)
+        for position, medium in enumerate(distinct.values())
+    ]
+    return [medium for _, _, medium in sorted(ranked)]
+
+
+def _stored_medium(medium: MediumPayload) -> Document:
+    stored = {"url": medium["url"].sent, "role": medium.get("role"), "alt": medium.get("alt")}
+    return {name: value for name, value in stored.items() if value}
+
+
+def _canonical(document: Document, links: Sequence[Link]) -> Document:
+    """Only media URLs and metadata are stored as they were sent; the rest is canonical already."""
+    canonical = dict(document)
+    if links:
+        media = zip(document["media"], links, strict=True)
+        canonical["media"] = [{**medium, "url": link.normalised} for medium, link in media]
+    if "metadata" in document:
+        canonical["metadata"] = _with_plain_numbers(document["metadata"])
+    return canonical
+
+
+def _with_plain_numbers(value: Any) -> Any:
+    kind = type(value)
+    if kind is dict:
+        return {key: inner if type(inner) is str else _with_plain_numbers(inner) for key, inner in value.items()}
+    if kind is list:
+        return [_with_plain_numbers(inner) for inner in value]
+    if kind is Decimal:
+        whole = int(value)
+        return whole if whole == value else _without_trailing_zeros(value)
+    return value

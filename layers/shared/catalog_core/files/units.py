@@ -1,0 +1,49 @@
+"""The units and currency signs that stand in headers and beside numbers."""
+
+import re
+from decimal import Decimal
+
+from catalog_core.content.currencies import CURRENCIES
+
+
+def _by_name(factors: dict[str, str]) -> dict[str, Decimal]:
+    return {name: Decimal(factor) for names, factor in factors.items() for name in names.split()}
+
+
+_KILOGRAMS = _by_name(
+    {
+        "kg kgs kilo kilos kilogram kilograms quilo quilos": "1",
+        "g gr gram grams grama gramas": "0.001",
+        "lb lbs pound pounds": "0.45359237",
+        "oz ounce ounces": "0.028349523125",
+    }
+)
+_CENTIMETRES = _by_name(
+    {
+        "cm centimetro centimetros centimeter centimeters centimetre centimetres": "1",
+        "mm milimetro milimetros millimeter millimeters millimetre millimetres": "0.1",
+        "m metro metros meter meters metre metres": "100",
+        "in inch inches pol polegada polegadas": "2.54",
+        "ft": "30.48",
+        "yd": "91.44",
+    }
+)
+# For each measured field: the factor from a unit to the one that the API uses.
+MEASURES = {"weight": _KILOGRAMS, "width": _CENTIMETRES, "height": _CENTIMETRES, "length": _CENTIMETRES}
+MONEY = ("price", "compareAtPrice", "cost")
+PIECES = frozenset({"un", "und", "unid", "unidade", "unidades", "unit", "units", "pc", "pcs", "ea"})
+
+_SIGNS = {"R$": "BRL", "US$": "USD", "€": "EUR"}
+_WORDS = frozenset({"all", "cup", "gel", "pen", "top", "try"})  # and codes too
+_SHARED_SIGN = re.compile(r"[A-Z]{0,2}[$£¥\u20a0-\u20bf]|KR|ZŁ")
+
+
+def is_currency(label: str) -> bool:
+    return bool(currency_of(label) or _SHARED_SIGN.fullmatch(label.upper()))
+
+
+def currency_of(label: str) -> str | None:
+    """The code for a sign that only one currency uses."""
+    if label.upper() in CURRENCIES and (label.isupper() or label.lower() not in _WORDS):
+        return label.upper()
+    return _SIGNS.get(label.upper())

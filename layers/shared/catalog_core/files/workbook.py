@@ -1,0 +1,68 @@
+"""Excel and OpenDocument workbooks, as rows."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date, time, timedelta
+from decimal import Decimal
+from functools import partial
+from unicodedata import normalize
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from catalog_core.files.cells import DateCell, Grid, NumberCell, Row
+from catalog_core.files.options import FileError, WrongOption
+
+SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def sheet_grids(data: bytes, wanted: str | None) -> list[Grid]:
+    """The sheet that was asked for, else every visible one that has cells."""
+    is_ods = b"opendocument" in data[:100]  # for which the library has no merged cells
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        if wanted is None:
+            names = [sheet.name for sheet in about if sheet.visible == SheetVisibleEnum.Visible]
+        elif not (names := [sheet.name for sheet in about if sheet.name.casefold() == wanted.casefold()]):
+            raise WrongOption(f'there is no sheet "{wanted}"; the sheets are: {", ".join(s.name for s in about)}')
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=not is_ods) for name in names]
+    except CalamineError as error:
+        raise FileError(f"it cannot be opened as a workbook ({error}); is it damaged, a ZIP, or locked?") from None
+    return [
+        Grid(partial(_rows, sheet, [] if is_ods else sheet.merged_cell_ranges), sheet.name)
+        for sheet in sheets
+        if sheet.height
+    ]
+
+
+def _rows(sheet: CalamineSheet, merged: Sequence[tuple[tuple[int, int], tuple[int, int]]]) -> Iterator[Row]:
+    # The library leaves out empty columns on the left, which would shift the column numbers in messages.
+    margin = [""] * (sheet.start[1] if sheet.start else 0)
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    # A cell that is merged downwards is stored once, and meant for each of its rows.
+    spans = defaultdict(list)
+    for (top, column), (bottom, _) in merged:
+        spans[top].append((column, bottom))
+    carried: list[tuple[int, int, str]] = []
+    for index, values in enumerate(rows):
+        cells = margin + [_text(value) if value != "" else "" for value in values]
+        carried = [span for span in carried if span[1] >= index]
+        for column, _, cell in carried:
+            cells[column] = cell
+        carried += [(column, bottom, cells[column]) for column, bottom in spans.get(index, ()) if column < len(cells)]
+        yield Row(index + 1, cells)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return normalize("NFC", value.strip().replace("\r\n", "\n").replace("\r", "\n"))
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int | float):
+        # A sheet keeps 15 digits. A longer whole number has lost some, and the exponent says so.
+        digits = f"{value:.15G}"
+        return NumberCell(f"{Decimal(digits):f}" if "E-" in digits else digits)
+    if isinstance(value, date | time | timedelta):
+        return DateCell(value)
+    return value.value if isinstance(value, CellError) else str(value)

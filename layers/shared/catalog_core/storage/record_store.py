@@ -1,0 +1,121 @@
+"""Keeps records in a table, and changes them by reading, deciding, and writing on the revision that was read."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Generic, TypeVar
+
+import msgspec
+
+from catalog_core.aws.clients import tries
+from catalog_core.aws.dynamo import (
+    FORMAT,
+    Action,
+    Condition,
+    Key,
+    Row,
+    Table,
+    at_revision,
+    expiry,
+    has_expired,
+    new_revision,
+)
+from catalog_core.base.records import Record
+
+R = TypeVar("R", bound=Record)
+
+_NEVER = 2**62
+_INDEX_PAGE = 500
+
+
+def to_row(record: Record) -> Row:
+    row = Key(*record.key).wire()
+    row |= {"fmt": FORMAT, "kind": {"S": record.kind}, "data": {"S": msgspec.json.encode(record).decode()}}
+    if record.rev:
+        row["rev"] = {"S": record.rev}
+    if due := record.due:
+        row |= {"lane": {"S": due[0]}, "dueAt": {"N": str(due[1])}}
+    if record.expires_at:
+        row["expires"] = expiry(record.expires_at)
+    return row
+
+
+def from_row(row: Row, model: type[R]) -> R:
+    return msgspec.json.decode(row["data"]["S"], type=model)
+
+
+def revised(record: R) -> R:
+    return msgspec.structs.replace(record, rev=new_revision())
+
+
+class RecordStore(Generic[R]):
+    def __init__(self, table: Table, model: type[R]) -> None:
+        self.table = table
+        self._model = model
+        self._clock = table.clock
+
+    def read(self, row: Row | None) -> R | None:
+        return None if row is None or has_expired(row, self._clock.now()) else from_row(row, self._model)
+
+    def get(self, key: tuple[str, str]) -> R | None:
+        return self.read(self.table.get(Key(*key)))
+
+    def get_many(self, keys: Sequence[tuple[str, str]]) -> list[R]:
+        return [record for row in self.table.get_many([Key(*key) for key in keys]) if (record := self.read(row))]
+
+    def partition(self, pk: str) -> list[R]:
+        return [record for row in self.table.partition(pk) if (record := self.read(row))]
+
+    def scan(self) -> Iterator[R]:
+        """For a table that holds nothing else."""
+        return (record for rows in self.table.scan() for row in rows if (record := self.read(row)))
+
+    def put_many(self, records: Sequence[R]) -> None:
+        """Overwrites whatever is there."""
+        self.table.write_many([to_row(revised(record)) for record in records])
+
+    def put_action(self, record: R) -> Action:
+        """For a transaction, which fails unless the record is new, or still as it was read."""
+        return self.table.put_action(to_row(revised(record)), self._as_read(record))
+
+    def _as_read(self, record: R | None) -> Condition:
+        if record and record.rev:
+            return at_revision(record.rev)
+        # DynamoDB keeps an expired row for days.
+        now = {":now": expiry(self._clock.now())}
+        return {"ConditionExpression": "attribute_not_exists(pk) OR expires <= :now", "ExpressionAttributeValues": now}
+
+    def delete(self, record: R) -> bool:
+        """Unless it has changed since it was read."""
+        return self.table.delete(Key(*record.key), self._as_read(record))
+
+    def delete_anyway(self, record: R) -> None:
+        self.table.write_many([], [Key(*record.key)])
+
+    def settle(self, key: tuple[str, str], known: R | None, decide: Callable[[R | None], R | None]) -> R | None:
+        """Stores what `decide` makes of the record, and returns it. `known` is a guess that saves a read."""
+        for _ in tries(self._clock, 20):
+            wanted = decide(known)
+            if wanted is None or wanted == known:
+                break
+            wanted = revised(wanted)
+            if self.table.put(to_row(wanted), self._as_read(known)):
+                return wanted
+            known = self.get(key)
+            if known and known.rev == wanted.rev:
+                break
+        return known
+
+    def change(self, known: R, decide: Callable[[R], R]) -> R | None:
+        """As `settle`, for a record that must exist. None if it no longer does."""
+        return self.settle(known.key, known, lambda current: current and decide(current))
+
+    def due(self, lane: str, skip: Callable[[tuple[str, str], int], bool] = lambda key, at: False) -> Iterator[R]:
+        """The lane's records that are due. The index lags, so each is read again from the table."""
+        now = self._clock.now()
+        keys = (key for key, at in self.table.due(lane, now, _INDEX_PAGE) if not skip(key, at))
+        while batch := list(islice(keys, 100)):
+            records = [from_row(row, self._model) for row in self.table.get_many(batch)]
+            yield from sorted((r for r in records if r.due and r.due[1] <= now), key=lambda r: r.due or ())
+
+    def next_due(self, lane: str) -> int | None:
+        return next((at for _, at in self.table.due(lane, _NEVER, 1)), None)

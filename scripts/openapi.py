@@ -3,7 +3,7 @@
 import re
 from importlib import import_module
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from pydantic import TypeAdapter
 
@@ -40,23 +40,23 @@ def openapi_document() -> dict[str, Any]:
     paths: dict[str, dict[str, Any]] = {}
     for name, endpoint in endpoints().items():
         route, (tag, operation_id) = endpoint.route, name.split(".")
-        answer = named(route.answer or get_type_hints(endpoint.function)["return"])
+        answer = named(get_type_hints(endpoint.function)["return"])
         operation: dict[str, Any] = {
             "operationId": operation_id,
             "tags": [tag],
             "summary": endpoint.function.__doc__,
             "description": f"Scope: {(' or ' if route.any_scope else ' and ').join(route.scopes)}.",
-            "parameters": _parameters(endpoint, schema_of(route.query)),
+            "parameters": _parameters(endpoint, schema_of(endpoint.query_model)),
             "responses": {
                 str(route.status): _response("Success", True, "data", answer),
                 "4XX": {"$ref": "#/components/responses/Failure"},
                 "5XX": {"$ref": "#/components/responses/Failure"},
             },
         }
-        if route.body:
+        if endpoint.body_model:
             operation["requestBody"] = {
-                "required": True,
-                "content": {"application/json": {"schema": named(route.body)}},
+                "required": not route.optional_body,
+                "content": {"application/json": {"schema": named(model_of(endpoint.body_model))}},
             }
         paths.setdefault(route.path, {})[route.method.lower()] = operation
     paths["/openapi.json"] = {
@@ -87,6 +87,11 @@ def openapi_document() -> dict[str, Any]:
     }
 
 
+def model_of(body: Any) -> Any:
+    """Without a `SkipValidation` around it."""
+    return get_args(body)[0] if get_origin(body) is Annotated else body
+
+
 def _parameters(endpoint: Endpoint, query: dict[str, Any]) -> list[dict[str, Any]]:
     text = {"type": "string", "minLength": 1}
     names = re.findall(r"{(\w+)}", endpoint.route.path)
@@ -95,6 +100,8 @@ def _parameters(endpoint: Endpoint, query: dict[str, Any]) -> list[dict[str, Any
         found.append({"name": name, "in": "query", "required": name in query.get("required", ()), "schema": schema})
     if endpoint.route.takes_idempotency_key:
         found.append({"name": "Idempotency-Key", "in": "header", "schema": text | {"maxLength": 255}})
+    if endpoint.route.takes_if_match:
+        found.append({"name": "If-Match", "in": "header", "schema": text})
     return found
 
 

@@ -14,7 +14,7 @@ from catalog_core.content.canonical import parse_item
 from catalog_core.imports.job import Task
 from catalog_core.items import rules
 from catalog_core.lanes.rules import lane_name
-from scripts.openapi import endpoints
+from scripts.openapi import endpoints, model_of
 
 # Put a key of your own in its place.
 SAMPLE_KEY = "vpk_test_" + "0" * 32
@@ -63,7 +63,7 @@ def sample_events() -> dict[str, dict[str, Any]]:
         target = route.path.format_map(_IN_PATH) + ("?externalSystem=erp&externalId=1001" * (route.path == "/item"))
         event = gateway_event(route.method, target, {"Authorization": f"Bearer {SAMPLE_KEY}"})
         # As text, so that it can be edited.
-        event["body"] = route.body and json.dumps(_BODIES[route.body.__name__])
+        event["body"] = endpoint.body_model and json.dumps(_BODIES[model_of(endpoint.body_model).__name__])
         events[name.partition(".")[2].title().replace("_", "")] = event
 
     def task(phase: Any) -> dict[str, Any]:
@@ -82,5 +82,7 @@ def sample_events() -> dict[str, dict[str, Any]]:
 def _item_created() -> dict[str, Any]:
     item = parse_item(_PICTURED, _TIME)
     stored = rules.upsert(item, rules.Moment(_TIME), None).row
-    image = stored and msgspec.to_builtins(rows.to_row("shop~test", stored._replace(voop_id=_ID, rev="0" * 16)))
+    image = stored and msgspec.to_builtins(
+        rows.to_row("shop~test", msgspec.structs.replace(stored, voop_id=_ID, rev="0" * 16))
+    )
     return {"eventSource": "aws:dynamodb", "eventName": "INSERT", "dynamodb": {"NewImage": image}}

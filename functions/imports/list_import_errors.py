@@ -4,8 +4,8 @@ from catalog_core.imports import service, views
 from catalog_core.keys.rules import Scope
 
 
-@Route("GET", "/imports/{jobId}/errors", (Scope.IMPORTS,), query=views.ErrorQuery)
-def handler(request: Request) -> views.ErrorList:
+@Route("GET", "/imports/{jobId}/errors", (Scope.IMPORTS,))
+def handler(request: Request[views.ErrorQuery]) -> views.ErrorList:
     """List a job's errors, in line order."""
     page = service.list_errors(request.runtime, request.catalog, request.path["jobId"], request.query)
     return {"errors": [views.error_view(error) for error in page.entries], "nextCursor": page.cursor}

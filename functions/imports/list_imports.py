@@ -5,8 +5,8 @@ from catalog_core.keys.rules import Scope
 from catalog_core.storage.paging import PageQuery
 
 
-@Route("GET", "/imports", (Scope.IMPORTS,), query=PageQuery)
-def handler(request: Request) -> views.JobList:
+@Route("GET", "/imports", (Scope.IMPORTS,))
+def handler(request: Request[PageQuery]) -> views.JobList:
     """List jobs, newest first."""
     page = service.list_imports(request.runtime, request.catalog, request.query)
     return {"imports": [views.job_view(job) for job in page.entries], "nextCursor": page.cursor}

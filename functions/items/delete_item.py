@@ -6,8 +6,8 @@ from catalog_core.items import service, views
 from catalog_core.keys.rules import Scope
 
 
-@Route("DELETE", "/items/{externalSystem}/{externalId}", (Scope.WRITE,), query=views.DeleteQuery)
-def handler(request: Request) -> views.DeleteAnswer:
+@Route("DELETE", "/items/{externalSystem}/{externalId}", (Scope.WRITE,))
+def handler(request: Request[views.DeleteQuery]) -> views.DeleteAnswer:
     """Delete an item. A retry is safe only with voopId."""
     key = views.key_of(validate(KeyPayload, request.path))
     source_time, voop_id = request.query.get("sourceUpdatedAt"), request.query.get("voopId")

@@ -4,8 +4,8 @@ from catalog_core.items import service, views
 from catalog_core.keys.rules import Scope
 
 
-@Route("DELETE", "/item", (Scope.WRITE,), query=views.DeleteByKeyQuery)
-def handler(request: Request) -> views.DeleteAnswer:
+@Route("DELETE", "/item", (Scope.WRITE,))
+def handler(request: Request[views.DeleteByKeyQuery]) -> views.DeleteAnswer:
     """Delete an item, named in the query. A retry is safe only with voopId."""
     key = views.key_of(request.query)
     source_time, voop_id = request.query.get("sourceUpdatedAt"), request.query.get("voopId")

@@ -4,7 +4,7 @@ from catalog_core.keys.rules import Scope
 from catalog_core.media import service
 
 
-@Route("GET", "/media", (Scope.READ,), query=service.MediaQuery)
-def handler(request: Request) -> service.MediaList:
+@Route("GET", "/media", (Scope.READ,))
+def handler(request: Request[service.MediaQuery]) -> service.MediaList:
     """List media sources."""
     return service.list_media(request.runtime, request.catalog, request.query)

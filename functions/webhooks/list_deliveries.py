@@ -4,10 +4,8 @@ from catalog_core.keys.rules import Scope
 from catalog_core.webhooks import service, views
 
 
-@Route(
-    "GET", "/webhooks/{webhookId}/deliveries", (Scope.READ, Scope.WEBHOOKS), any_scope=True, query=views.DeliveryQuery
-)
-def handler(request: Request) -> views.DeliveryList:
+@Route("GET", "/webhooks/{webhookId}/deliveries", (Scope.READ, Scope.WEBHOOKS), any_scope=True)
+def handler(request: Request[views.DeliveryQuery]) -> views.DeliveryList:
     """List a webhook's deliveries, newest first."""
     page = service.list_deliveries(request.runtime, request.catalog, request.path["webhookId"], request.query)
     return {"deliveries": [views.delivery_view(delivery) for delivery in page.entries], "nextCursor": page.cursor}

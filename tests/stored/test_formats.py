@@ -6,10 +6,10 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from catalog_core.aws.dynamo import FORMAT
 from catalog_core.base.records import Record
 from catalog_core.base.times import HOUR
 from catalog_core.content import rows
+from catalog_core.storage.formats import FORMAT
 from catalog_core.storage.record_store import from_row, to_row
 from scripts.openapi import endpoints
 from tests.support.api import item

@@ -3,52 +3,54 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
-
-from pydantic import with_config
-from typing_extensions import TypedDict
+from types import NoneType
+from typing import Any, get_args
 
 from catalog_core.api.envelope import Reply, failure, success
-from catalog_core.api.request import Request, api_key_of, path_parameters_of, query_of
+from catalog_core.api.request import NoQuery, Request, api_key_of, body_of, headers_of, path_parameters_of, query_of
 from catalog_core.aws.runtime import Runtime, lambda_runtime
 from catalog_core.aws.telemetry import logger
-from catalog_core.base.errors import CatalogError, Forbidden, TooManyRequests
-from catalog_core.base.jsonio import dumps
+from catalog_core.base.errors import CatalogError, InvalidInput, TooManyRequests
+from catalog_core.base.jsonio import dumps, loads
 from catalog_core.base.times import SECOND
-from catalog_core.base.validation import CLOSED, validate
+from catalog_core.base.validation import validate
 from catalog_core.keys.rules import ApiKey, Scope
 from catalog_core.keys.service import authenticate, count_request
 
-
-@with_config(CLOSED)
-class NoQuery(TypedDict):
-    pass
+Handler = Callable[[Request[Any, Any]], Any]
 
 
 @dataclass(frozen=True)
 class Route:
-    """Also the source of the OpenAPI file, with the function's docstring and return type."""
+    """With the handler's docstring and types, it is also the source of the OpenAPI file."""
 
     method: str
     path: str
     scopes: tuple[Scope, ...]
     status: int = 200
-    query: type = NoQuery
-    body: type | None = None
-    # For where the function's return type is only a dict.
-    answer: type | None = None
     # Any one of `scopes` is enough.
     any_scope: bool = False
+    # An empty body counts as `{}`.
+    optional_body: bool = False
     takes_idempotency_key: bool = False
+    takes_if_match: bool = False
+    # The field of the answer that is also its ETag.
+    etag: str | None = None
+    # Parses the body.
+    parse: Callable[[bytes], object] = loads
 
-    def __call__(self, function: Callable[[Request], object]) -> "Endpoint":
-        return Endpoint(self, function)
+    def __call__(self, function: Handler) -> "Endpoint":
+        request_type = function.__annotations__["request"]
+        query, body = get_args(request_type) or (NoQuery, NoneType)
+        return Endpoint(self, function, query, None if body is NoneType else body)
 
 
 @dataclass(frozen=True)
 class Endpoint:
     route: Route
-    function: Callable[[Request], object]
+    function: Handler
+    query_model: Any
+    body_model: Any
 
     def __call__(self, event: dict[str, Any], context: object) -> dict[str, Any]:
         return self.handle(event, lambda_runtime())
@@ -61,10 +63,11 @@ class Endpoint:
             key = authenticate(runtime, api_key_of(event))
             log["catalog"] = key.catalog
             _apply_tier(runtime, key, headers)
-            self._check_scopes(key)
-            query: object = validate(self.route.query, query_of(event))
-            request = Request(runtime, key.catalog, path_parameters_of(event, self.route.path), query, event)
-            reply = success(self.route.status, self.function(request))
+            key.require(*self.route.scopes, any_of=self.route.any_scope)
+            data = self.function(self._request(event, runtime, key))
+            if self.route.etag:
+                headers["ETag"] = f'"{data[self.route.etag]}"'
+            reply = success(self.route.status, data)
         except CatalogError as error:
             reply = failure(error)
         except Exception as error:
@@ -73,12 +76,18 @@ class Endpoint:
         logger.info("request", extra=log, status=reply.status, ms=round(1000 * (time.perf_counter() - started), 1))
         return gateway_response(event, reply._replace(headers=reply.headers | headers))
 
-    def _check_scopes(self, key: ApiKey) -> None:
-        lacking = [scope for scope in self.route.scopes if scope not in key.scopes]
-        if lacking and not (self.route.any_scope and len(lacking) < len(self.route.scopes)):
-            raise Forbidden(
-                f"This needs a key with the scope {(' or ' if self.route.any_scope else ' and ').join(lacking)}."
-            )
+    def _request(self, event: dict[str, Any], runtime: Runtime, key: ApiKey) -> Request[Any, Any]:
+        query = validate(self.query_model, query_of(event))
+        path = path_parameters_of(event, self.route.path)
+        body = validate(self.body_model, self._json(body_of(event))) if self.body_model else None
+        return Request(runtime, key, path, query, body, headers_of(event))
+
+    def _json(self, body: bytes) -> object:
+        if body.strip():
+            return self.route.parse(body)
+        if self.route.optional_body:
+            return {}
+        raise InvalidInput.at("", "the body is empty, and must be a JSON object")
 
 
 def _apply_tier(runtime: Runtime, key: ApiKey, headers: dict[str, str]) -> None:

@@ -13,6 +13,8 @@ STATUSES: dict[type[Exception], tuple[int, str]] = {
     errors.Forbidden: (403, "forbidden"),
     errors.NotFound: (404, "not_found"),
     errors.Conflict: (409, "conflict"),
+    errors.Gone: (410, "gone"),
+    errors.PreconditionFailed: (412, "precondition_failed"),
     errors.PayloadTooLarge: (413, "payload_too_large"),
     errors.Unprocessable: (422, "unprocessable"),
     errors.TooManyRequests: (429, "too_many_requests"),

@@ -2,19 +2,29 @@
 
 from binascii import a2b_base64
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Generic
 from urllib.parse import unquote
+
+from pydantic import with_config
+from typing_extensions import TypedDict, TypeVar
 
 from catalog_core.aws.runtime import Runtime
 from catalog_core.base.errors import InvalidInput, PayloadTooLarge
-from catalog_core.base.jsonio import loads
-from catalog_core.base.validation import printable, validate
+from catalog_core.base.validation import CLOSED, printable
+from catalog_core.keys.rules import ApiKey
 from catalog_core.storage.idempotency import Attempt
-
-T = TypeVar("T")
 
 BASE_PATH = "/api/v1/catalog"
 MAX_BODY_BYTES = 4 * 1024 * 1024
+
+
+@with_config(CLOSED)
+class NoQuery(TypedDict):
+    pass
+
+
+Query = TypeVar("Query", default=NoQuery)
+Body = TypeVar("Body", default=None)
 
 
 def headers_of(event: dict[str, Any]) -> dict[str, str]:
@@ -49,31 +59,33 @@ def path_parameters_of(event: dict[str, Any], route: str) -> dict[str, str]:
     return found
 
 
+def body_of(event: dict[str, Any]) -> bytes:
+    text = event.get("body") or ""
+    body = a2b_base64(text) if event.get("isBase64Encoded") else text.encode(errors="surrogatepass")
+    if len(body) > MAX_BODY_BYTES:
+        raise PayloadTooLarge(f"The body must be at most 4 MB, and has {len(body):,} bytes. Send fewer items.")
+    return body
+
+
 @dataclass(frozen=True)
-class Request:
+class Request(Generic[Query, Body]):
+    """A handler names its query's model and its body's in this type, and gets both checked."""
+
     runtime: Runtime
-    catalog: str
+    key: ApiKey
     path: dict[str, str]
-    # Checked against the endpoint's `query` model.
-    query: Any
-    event: dict[str, Any]
+    query: Query
+    body: Body
+    # By names in lower case.
+    headers: dict[str, str]
 
-    def json(self, if_empty: object = None) -> Any:
-        text = self.event.get("body") or ""
-        body = a2b_base64(text) if self.event.get("isBase64Encoded") else text.encode(errors="surrogatepass")
-        if len(body) > MAX_BODY_BYTES:
-            raise PayloadTooLarge(f"The body must be at most 4 MB, and has {len(body):,} bytes. Send fewer items.")
-        if body.strip():
-            return loads(body)
-        if if_empty is None:
-            raise InvalidInput.at("", "the body is empty, and must be a JSON object")
-        return if_empty
+    @property
+    def catalog(self) -> str:
+        return self.key.catalog
 
-    def body(self, model: type[T], if_empty: object = None) -> T:
-        return validate(model, self.json(if_empty))
-
-    def attempt(self, body: object) -> Attempt | None:
-        key = headers_of(self.event).get("idempotency-key")
+    @property
+    def attempt(self) -> Attempt | None:
+        key = self.headers.get("idempotency-key")
         if key is not None and not 1 <= len(key) <= 255:
             raise InvalidInput.at("Idempotency-Key", "must be 1 to 255 characters")
-        return None if key is None else Attempt(printable(key, 255), body)
+        return None if key is None else Attempt(printable(key, 255), self.body)

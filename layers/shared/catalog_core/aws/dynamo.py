@@ -14,8 +14,6 @@ Row = dict[str, Any]
 Condition = dict[str, Any]
 Action = dict[str, Any]
 
-# Every row says which format wrote it, so that a later release can tell.
-FORMAT = {"N": "1"}
 MAX_ACTIONS = 100
 _LOST_RACE = {
     "ConditionalCheckFailedException",

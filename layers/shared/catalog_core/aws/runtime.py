@@ -1,5 +1,6 @@
 """The one place that ties the code to a deployment: resource names, settings, AWS clients and the clock."""
 
+import gc
 import os
 from collections.abc import Mapping
 from functools import cache
@@ -42,4 +43,7 @@ class Runtime:
 
 @cache
 def lambda_runtime() -> Runtime:
+    """The runtime of a Lambda's process."""
+    # By default the collector walks all that is being parsed again and again, for a fifth of the CPU.
+    gc.set_threshold(100_000)
     return Runtime(os.environ, boto3.Session(), Clock())

@@ -37,6 +37,14 @@ class NotFound(CatalogError):
     pass
 
 
+class Gone(CatalogError):
+    pass
+
+
+class PreconditionFailed(CatalogError):
+    pass
+
+
 class Conflict(CatalogError):
     pass
 
@@ -56,5 +64,5 @@ class TooManyRequests(CatalogError):
 
 
 class Unavailable(CatalogError):
-    def __init__(self) -> None:
-        super().__init__("The store is busy. It is safe to send this again.")
+    def __init__(self, message: str = "The store is busy. It is safe to send this again.") -> None:
+        super().__init__(message)

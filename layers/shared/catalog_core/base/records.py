@@ -1,6 +1,6 @@
 """The base of everything that is stored besides items."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import msgspec
 
@@ -10,6 +10,11 @@ class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     kind: ClassVar[str]
     rev: str = ""
+
+    @classmethod
+    def from_format_1(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """The JSON of today's format, for a record whose fields were stored differently in format 1."""
+        return data
 
     @property
     def key(self) -> tuple[str, str]:

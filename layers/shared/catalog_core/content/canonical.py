@@ -74,10 +74,24 @@ def links_of(document: Document) -> list[Link]:
     return [parse_link(medium["url"]) for medium in document.get("media", ())]
 
 
+def same_value(name: str, one: Any, other: Any) -> bool:
+    """Whether two values of a content field give the same hash. None is absent."""
+    if one is None or other is None:
+        return one is other
+    if name == "metadata":
+        # Compared as JSON, where true is not 1.
+        return dumps_sorted(_with_plain_numbers(one)) == dumps_sorted(_with_plain_numbers(other))
+    if name == "media" and one != other:
+        return _canonical_media(one) == _canonical_media(other)
+    return bool(one == other)
+
+
 def changed_fields(old: Document, new: Document) -> list[str]:
-    before, after = _canonical(old, links_of(old)), _canonical(new, links_of(new))
-    # Compared as JSON, where true is not 1.
-    return sorted(name for name in before | after if dumps_sorted(before.get(name)) != dumps_sorted(after.get(name)))
+    return sorted(name for name in old | new if not same_value(name, old.get(name), new.get(name)))
+
+
+def _canonical_media(media: list[Document]) -> list[Document]:
+    return [medium | {"url": parse_link(medium["url"]).normalised} for medium in media]
 
 
 def _in_order(media: list[MediumPayload]) -> list[MediumPayload]:

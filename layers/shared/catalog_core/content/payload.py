@@ -48,6 +48,9 @@ class MediumPayload(TypedDict, total=False):
     contentType: ReadOnly
     sizeBytes: ReadOnly
     error: ReadOnly
+    permalink: ReadOnly
+    width: ReadOnly
+    height: ReadOnly
 
 
 class Content(TypedDict, total=False):
@@ -87,6 +90,7 @@ class Content(TypedDict, total=False):
 
 class _Envelope(TypedDict, total=False):
     sourceUpdatedAt: Time
+    owners: ReadOnly
     voopId: ReadOnly
     contentHash: ReadOnly
     version: ReadOnly

@@ -1,23 +1,45 @@
 """An item as a DynamoDB row. All of this is stored data.
 
-`head` is a JSON array of the fields of `Stored`, from `as_of` to `signatures`. As one attribute they take less room
-and far less time than as eleven.
+`head` is the JSON of `Stored`, without what has an attribute of its own. As one attribute its fields take less room,
+and far less time, than as many.
 """
 
 import zlib
 from binascii import a2b_base64
 
-from catalog_core.aws.dynamo import FORMAT, Key, Row, expiry
-from catalog_core.base.jsonio import dumps, loads_stored
+import msgspec
+from msgspec.structs import replace
+
+from catalog_core.aws.dynamo import Key, Row, expiry
+from catalog_core.base.jsonio import loads_stored
 from catalog_core.base.times import DAY
 from catalog_core.content.canonical import ItemKey
-from catalog_core.items.rules import Stored
+from catalog_core.content.stored import NO_KEY, Stored
+from catalog_core.storage.formats import FORMAT, format_of
 
 # One partition takes 1,000 writes a second.
 SHARDS = 16
 TOMBSTONE_LIFE = 30 * DAY
-# With the other attributes, a document of this size still fits the 1 KB of one write unit.
-_COMPRESS_ABOVE = 720
+# Those that a row may have besides its key.
+ATTRIBUTES = ("fmt", "rev", "head", "doc", "expires")
+# What the 1 KB of one write unit leaves after the attributes' names, `fmt`, `rev` and the mark of compression.
+_ROOM = 1024 - 48
+_HEAD_OF_FORMAT_1 = (
+    "as_of",
+    "updated_at",
+    "source_time",
+    "hash",
+    "voop_id",
+    "version",
+    "created_at",
+    "sku",
+    "status",
+    "has_media",
+    "signatures",
+)
+
+_encode_head = msgspec.json.Encoder().encode
+_decode_head = msgspec.json.Decoder(Stored).decode
 
 
 def sort_key(key: ItemKey) -> str:
@@ -45,17 +67,34 @@ def catalog_of(row: Row) -> str:
 
 
 def to_row(catalog: str, item: Stored) -> Row:
-    row = row_key(catalog, item.key).wire()
-    row |= {"fmt": FORMAT, "rev": {"S": item.rev}, "head": {"S": dumps(item[1:-2]).decode()}}
+    key = row_key(catalog, item.key)
+    bare = replace(item, key=NO_KEY, document=b"", rev=None)
+    head = _encode_head(bare)
+    document = item.document
+    if not item.compressed and len(key.pk) + len(key.sk.encode()) + len(head) + len(document) > _ROOM:
+        head = _encode_head(replace(bare, compressed=True))
+        document = zlib.compress(document, 1)
+
+    row = key.wire() | {"fmt": FORMAT, "rev": {"S": item.rev}, "head": {"S": head.decode()}}
     if item.hash is None:
         row["expires"] = expiry(item.updated_at + TOMBSTONE_LIFE)
-    elif len(item.document) > _COMPRESS_ABOVE and item.document.startswith(b"{"):
-        row["doc"] = {"B": zlib.compress(item.document, 1)}
     else:
-        row["doc"] = {"B": item.document}
+        row["doc"] = {"B": document}
     return row
 
 
 def from_row(row: Row) -> Stored:
     document = a2b_base64(row["doc"]["B"]) if "doc" in row else b""
-    return Stored._make((item_key(row["sk"]["S"]), *loads_stored(row["head"]["S"]), document, row["rev"]["S"]))
+    head = row["head"]["S"]
+    bare = _head_of_format_1(head, document) if format_of(row) == 1 else _decode_head(head)
+    return replace(bare, key=item_key(row["sk"]["S"]), document=document, rev=row["rev"]["S"])
+
+
+def _head_of_format_1(head: str, document: bytes) -> Stored:
+    fields = dict(zip(_HEAD_OF_FORMAT_1, loads_stored(head), strict=True))
+    return Stored(
+        **fields,
+        compressed=bool(document) and not document.startswith(b"{"),
+        # That format does not say who archived an item, so a snapshot is assumed.
+        status_before_archive="active" if fields["status"] == "archived" else None,
+    )

@@ -10,8 +10,9 @@ from operator import add
 from msgspec.structs import replace
 
 from catalog_core.content.canonical import ItemKey
+from catalog_core.content.stored import Stored
 from catalog_core.imports.job import Census, Counts, Job, JobStatus, Phase, Report, Snapshot, Task
-from catalog_core.items.rules import Decision, Moment, Stored, delete, patched, upsert
+from catalog_core.items.rules import Decision, Moment, delete, patched, upsert
 
 # At most this many of a job's tasks are queued, so that a large job never stands in front of a small one.
 WINDOW = 16

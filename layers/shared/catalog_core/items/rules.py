@@ -1,51 +1,19 @@
 """What a write does to the stored item. Each rule takes the row as it was read, and has no I/O."""
 
-import zlib
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 from uuid import uuid4
 
+from msgspec.structs import replace
+
 from catalog_core.base.errors import InvalidInput, NotFound
-from catalog_core.base.jsonio import loads_stored
 from catalog_core.base.validation import printable
-from catalog_core.content.canonical import Document, Item, ItemKey, parse_item
+from catalog_core.content.canonical import Item, ItemKey, parse_item
 from catalog_core.content.fields import MAX_METADATA_DEPTH
 from catalog_core.content.payload import ItemPayload
+from catalog_core.content.stored import Stored
 
 Outcome = Literal["created", "updated", "unchanged", "stale", "deleted", "absent"]
-
-
-class Stored(NamedTuple):
-    """An item's row. Without a hash it is a tombstone, which keeps the times of a deleted item.
-
-    The order of the fields is stored data.
-    """
-
-    key: ItemKey
-    # How recent its data is: the time of a live write, or the asOf of the import that wrote it.
-    as_of: int
-    updated_at: int
-    # The earliest sourceUpdatedAt that is not stale.
-    source_time: int | None = None
-    hash: str | None = None
-    voop_id: str | None = None
-    version: int | None = None
-    created_at: int = 0
-    sku: str | None = None
-    status: str | None = None
-    has_media: bool = False
-    # The fingerprints of its signed URLs.
-    signatures: str = ""
-    # JSON, or as it was read: compressed, since an unchanged item's is never looked at.
-    document: bytes = b""
-    rev: str | None = None
-
-    def json(self) -> bytes:
-        return self.document if self.document.startswith(b"{") else zlib.decompress(self.document)
-
-    def content(self) -> Document:
-        content: Document = loads_stored(self.json()) if self.hash else {}
-        return content
 
 
 class Decision(NamedTuple):
@@ -72,7 +40,7 @@ def upsert(item: Item, moment: Moment, stored: Stored | None) -> Decision:
         if sent is None or (known is not None and sent <= known):
             return Decision("unchanged", stored)
         # Without the later time, A@1, A@3, B@2 would end at B.
-        return Decision("unchanged", stored._replace(source_time=sent, as_of=moment.stamp(stored)), write=True)
+        return Decision("unchanged", replace(stored, source_time=sent, as_of=moment.stamp(stored)), write=True)
     if stored and (moment.is_before(stored) or (sent is not None and known is not None and sent < known)):
         return Decision("stale", stored)
     live = stored if stored and stored.hash else None
@@ -106,7 +74,14 @@ def delete(
     elif stored and stored.source_time is not None and stored.source_time > source_time:
         return Decision("stale" if exists else "absent", stored)
     # An upsert with the very time of the delete is stale too.
-    tombstone = Stored(key, moment.stamp(stored), moment.now, None if source_time is None else source_time + 1)
+    tombstone = Stored(
+        key=key,
+        as_of=moment.stamp(stored),
+        updated_at=moment.now,
+        source_time=None if source_time is None else source_time + 1,
+        deleted_voop_id=(stored.voop_id or stored.deleted_voop_id) if stored else None,
+        deleted_version=(stored.version or stored.deleted_version) if stored else None,
+    )
     return Decision("deleted" if exists else "absent", tombstone, write=True)
 
 

@@ -8,8 +8,9 @@ from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.telemetry import count
 from catalog_core.base.errors import CatalogError, Conflict, InvalidInput, Unavailable
 from catalog_core.content.canonical import Item, ItemKey, check_source_time, parse_item
+from catalog_core.content.stored import Stored
 from catalog_core.items import rules
-from catalog_core.items.rules import Decision, Moment, Stored
+from catalog_core.items.rules import Decision, Moment
 from catalog_core.items.store import ItemStore, has_status
 from catalog_core.items.writer import DryRun, Result, Rule, write_items
 from catalog_core.media.offers import offer_links

@@ -4,13 +4,16 @@ from collections.abc import Collection, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from catalog_core.aws.dynamo import FORMAT, MAX_ACTIONS, Action, Key, Row, at_revision, has_expired
+from msgspec.structs import replace
+
+from catalog_core.aws.dynamo import MAX_ACTIONS, Action, Key, Row, at_revision, has_expired
 from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.threads import side_by_side
 from catalog_core.base.errors import Unavailable
 from catalog_core.content import rows
 from catalog_core.content.canonical import ItemKey
-from catalog_core.items.rules import Stored
+from catalog_core.content.stored import Stored
+from catalog_core.storage.formats import FORMAT
 from catalog_core.storage.paging import Page, PageQuery, read_page
 
 # A transaction holds 4 MB.
@@ -58,7 +61,11 @@ class ItemStore:
     def page(self, query: PageQuery, system: str | None, status: str | None) -> Page[Stored]:
         def keep(row: Row) -> Stored | None:
             item = rows.from_row(row)
-            return item._replace(document=item.json()) if item.hash and has_status(item, status) else None
+            return (
+                replace(item, document=item.json(), compressed=False)
+                if item.hash and has_status(item, status)
+                else None
+            )
 
         return read_page(
             self._items,
@@ -106,7 +113,7 @@ class ItemStore:
 def _unless_expired(row: Row, now: int) -> Stored:
     """DynamoDB keeps an expired row for days. It remembers nothing, but a write must still name its revision."""
     item = rows.from_row(row)
-    return Stored(item.key, 0, 0, rev=item.rev) if has_expired(row, now) else item
+    return Stored(key=item.key, rev=item.rev) if has_expired(row, now) else item
 
 
 def has_status(item: Stored, status: str | None) -> bool:

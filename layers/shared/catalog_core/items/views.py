@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal, NotRequired, cast
 from pydantic import Field, PlainValidator, SkipValidation, with_config
 from typing_extensions import TypedDict
 
-from catalog_core.base.times import format_time
 from catalog_core.base.validation import CLOSED, Id, Time, printable, text
-from catalog_core.content.canonical import Document, ItemKey, readable_key
-from catalog_core.content.payload import ITEM_TYPES, ROLES, STATUSES, Code, ExternalSystem, ItemPayload, KeyPayload
-from catalog_core.items.rules import Decision, Stored
+from catalog_core.content.canonical import ItemKey, readable_key
+from catalog_core.content.payload import Code, ExternalSystem, ItemPayload, KeyPayload
+from catalog_core.content.stored import Stored
+from catalog_core.items.rules import Decision
 from catalog_core.items.service import Duplicate, error_type, summarise
 from catalog_core.items.writer import Result
 from catalog_core.storage.paging import PageQuery
@@ -78,11 +78,6 @@ class BulkAnswer(TypedDict):
     summary: BulkSummary
 
 
-class ItemList(TypedDict):
-    items: list[ItemPayload]
-    nextCursor: str | None
-
-
 def key_of(checked: Any) -> ItemKey:
     return ItemKey(checked["externalSystem"], checked["externalId"])
 
@@ -131,23 +126,3 @@ def _bulk_result(payload: Any, result: Result) -> dict[str, object]:
 def _echo(payload: object, name: str) -> str | None:
     value = payload.get(name) if isinstance(payload, dict) else None
     return printable(str(value), 255) if type(value) in (str, int) else None
-
-
-def item_view(item: Stored) -> Document:
-    content = item.content()
-    view = {"externalSystem": item.key.system, "externalId": item.key.id, "name": content["name"]}
-    view |= {"itemType": ITEM_TYPES[0], "status": STATUSES[0]} | content
-    if item.has_media:
-        view["media"] = [
-            {"url": medium["url"], "role": ROLES[0], "sortOrder": position} | medium
-            for position, medium in enumerate(content["media"])
-        ]
-    if item.source_time is not None:
-        view["sourceUpdatedAt"] = format_time(item.source_time)
-    return view | {
-        "voopId": item.voop_id,
-        "contentHash": item.hash,
-        "version": item.version,
-        "createdAt": format_time(item.created_at),
-        "updatedAt": format_time(item.updated_at),
-    }

@@ -5,11 +5,14 @@ DynamoDB bills a refused write as a write, so reading first is what makes an unc
 
 from collections.abc import Callable, Collection, Mapping
 
+from msgspec.structs import replace
+
 from catalog_core.aws.clients import back_off
 from catalog_core.aws.dynamo import new_revision
 from catalog_core.base.errors import CatalogError, Conflict, Unavailable
 from catalog_core.content.canonical import ItemKey
-from catalog_core.items.rules import Decision, Stored
+from catalog_core.content.stored import Stored
+from catalog_core.items.rules import Decision
 from catalog_core.items.store import Change, ItemStore, Written
 
 Rule = Callable[[Stored | None], Decision]
@@ -82,7 +85,7 @@ class _Writer:
                 self._results[key] = error
                 continue
             if decision.write and decision.row:
-                self._waiting[key] = Change(before, decision.row._replace(rev=new_revision()))
+                self._waiting[key] = Change(before, replace(decision.row, rev=new_revision()))
         if self._waiting:
             self._holders = {item.sku: key for key, item in stored.items() if item.sku}
             self._holders |= dict.fromkeys(self._dry_run.free if self._dry_run else ())

@@ -6,12 +6,16 @@ from collections.abc import Iterable
 from enum import StrEnum
 from hashlib import sha256
 
-from catalog_core.base.errors import InvalidInput
+from catalog_core.base.errors import Forbidden, InvalidInput
 from catalog_core.base.records import Record
+from catalog_core.base.validation import text
+from catalog_core.content.stored import Author
 
 KEY_PATTERN = re.compile("vpk_(live|test)_[0-9a-f]{32}")
 TIERS = {"free": 100, "pro": 1_000, "enterprise": 10_000}
 
+# Short, since each item that the key writes carries it.
+_key_name = text(40)
 _CATALOG_NAME = re.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}")
 
 
@@ -32,6 +36,7 @@ class ApiKey(Record, frozen=True, kw_only=True):
     test: bool = False
     tier: str | None = None
     revoked_at: int | None = None
+    name: str | None = None
 
     @property
     def key(self) -> tuple[str, str]:
@@ -42,12 +47,23 @@ class ApiKey(Record, frozen=True, kw_only=True):
         """Starts every row key and object key. No name has a `~`, so a sandbox twin is never another's catalog."""
         return f"{self.catalog_name}~test" if self.test else self.catalog_name
 
+    @property
+    def author(self) -> Author:
+        return Author(self.prefix, self.name)
+
+    def require(self, *scopes: Scope, any_of: bool = False) -> None:
+        lacking = [scope for scope in scopes if scope not in self.scopes]
+        if lacking and not (any_of and len(lacking) < len(scopes)):
+            raise Forbidden(f"This needs a key with the scope {(' or ' if any_of else ' and ').join(lacking)}.")
+
 
 def digest_of(secret: str) -> str:
     return sha256(secret.encode()).hexdigest()
 
 
-def new_key(catalog: str, scopes: Iterable[str], tier: str | None, test: bool, now: int) -> tuple[str, ApiKey]:
+def new_key(
+    catalog: str, scopes: Iterable[str], tier: str | None, test: bool, name: str | None, now: int
+) -> tuple[str, ApiKey]:
     """The key's text, which is shown once, and what is stored of it."""
     if not _CATALOG_NAME.fullmatch(catalog):
         raise InvalidInput.at("catalog", "must be 1 to 63 letters, digits, dots, dashes or underscores")
@@ -55,6 +71,10 @@ def new_key(catalog: str, scopes: Iterable[str], tier: str | None, test: bool, n
         raise InvalidInput.at("tier", f"must be one of {', '.join(TIERS)}")
     if not set(Scope).issuperset(chosen := set(scopes) or set(Scope)):
         raise InvalidInput.at("scope", f"must be one of {', '.join(Scope)}")
+    try:
+        name = _key_name(name)
+    except ValueError as error:
+        raise InvalidInput.at("name", str(error)) from None
     digits = secrets.token_hex(16)
     secret = f"vpk_{'test' if test else 'live'}_{digits}"
     return secret, ApiKey(
@@ -65,4 +85,5 @@ def new_key(catalog: str, scopes: Iterable[str], tier: str | None, test: bool, n
         created_at=now,
         test=test,
         tier=tier,
+        name=name,
     )

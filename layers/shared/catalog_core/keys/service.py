@@ -42,9 +42,14 @@ def count_request(runtime: Runtime, key: ApiKey) -> Usage | None:
 
 
 def create_key(
-    runtime: Runtime, catalog: str, scopes: Iterable[str] = (), tier: str | None = None, test: bool = False
+    runtime: Runtime,
+    catalog: str,
+    scopes: Iterable[str] = (),
+    tier: str | None = None,
+    test: bool = False,
+    name: str | None = None,
 ) -> str:
-    secret, key = new_key(catalog, scopes, tier, test, runtime.clock.now())
+    secret, key = new_key(catalog, scopes, tier, test, name, runtime.clock.now())
     _keys(runtime).put_many([key])
     return secret
 

@@ -1,7 +1,7 @@
 """Reads and refreshes sources for the API."""
 
 import re
-from typing import Any, NotRequired
+from typing import NotRequired
 
 from pydantic import with_config
 from typing_extensions import TypedDict
@@ -12,7 +12,6 @@ from catalog_core.aws.threads import side_by_side
 from catalog_core.base.errors import NotFound
 from catalog_core.base.times import format_optional
 from catalog_core.base.validation import CLOSED
-from catalog_core.content.links import parse_link
 from catalog_core.media import rules
 from catalog_core.media.rules import Source, Status
 from catalog_core.media.store import count_references, sources_of
@@ -66,18 +65,6 @@ def list_media(runtime: Runtime, catalog: str, query: MediaQuery) -> MediaList:
     # A link signed by a role has over 1 KB of token.
     page = read_page(sources.table, partitions, query, keep, size=lambda source: len(source.url) + 2000)
     return {"media": side_by_side(lambda source: _view(runtime, source), page.entries), "nextCursor": page.cursor}
-
-
-def with_states(runtime: Runtime, catalog: str, item: dict[str, Any]) -> dict[str, Any]:
-    """Adds to each medium of an item's view how far its file has come."""
-    ids = [parse_link(medium["url"]).source_id for medium in item.get("media", ())]
-    found = {s.id: s for s in sources_of(runtime).get_many([rules.source_key(catalog, id) for id in set(ids)])}
-    for medium, source_id in zip(item.get("media", ()), ids, strict=True):
-        source = found.get(source_id)
-        medium |= _state(runtime, source) if source else {"sourceId": source_id, "status": "pending"}
-        if source and source.error:
-            medium["error"] = source.error
-    return item
 
 
 def _find(runtime: Runtime, catalog: str, source_id: str) -> Source:

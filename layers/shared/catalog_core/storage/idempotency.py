@@ -12,7 +12,8 @@ from catalog_core.base.errors import Conflict, Unprocessable
 from catalog_core.base.jsonio import dumps_sorted
 from catalog_core.base.records import Record
 from catalog_core.base.times import DAY
-from catalog_core.storage.record_store import RecordStore
+from catalog_core.storage import formats
+from catalog_core.storage.record_store import RecordStore, from_json
 
 R = TypeVar("R", bound=Record)
 
@@ -29,6 +30,7 @@ class Receipt(Record, frozen=True, kw_only=True):
     body_digest: str
     created_at: int
     resource: str = ""
+    resource_format: int = 1
 
     @property
     def key(self) -> tuple[str, str]:
@@ -50,6 +52,7 @@ def create_once(
         body_digest=sha256(dumps_sorted(attempt.body)).hexdigest(),
         created_at=table.clock.now(),
         resource=msgspec.json.encode(resource).decode(),
+        resource_format=formats.CURRENT,
     )
     for _ in tries(table.clock, 20):
         try:
@@ -61,7 +64,7 @@ def create_once(
         if receipt and (earlier := receipts.get(receipt.key)):
             if earlier.body_digest != receipt.body_digest:
                 raise Unprocessable("This Idempotency-Key was used with another body. Use a new key for a new request.")
-            return msgspec.json.decode(earlier.resource, type=type(resource))
+            return from_json(earlier.resource, earlier.resource_format, type(resource))
         if refusal:
             raise refusal
         if table.transact([*actions, receipts.put_action(receipt)] if receipt else actions):

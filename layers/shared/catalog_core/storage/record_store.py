@@ -8,7 +8,6 @@ import msgspec
 
 from catalog_core.aws.clients import tries
 from catalog_core.aws.dynamo import (
-    FORMAT,
     Action,
     Condition,
     Key,
@@ -20,6 +19,7 @@ from catalog_core.aws.dynamo import (
     new_revision,
 )
 from catalog_core.base.records import Record
+from catalog_core.storage.formats import FORMAT, format_of
 
 R = TypeVar("R", bound=Record)
 
@@ -40,7 +40,13 @@ def to_row(record: Record) -> Row:
 
 
 def from_row(row: Row, model: type[R]) -> R:
-    return msgspec.json.decode(row["data"]["S"], type=model)
+    return from_json(row["data"]["S"], format_of(row), model)
+
+
+def from_json(text: str, stored_format: int, model: type[R]) -> R:
+    if stored_format == 1:
+        return msgspec.convert(model.from_format_1(msgspec.json.decode(text)), model)
+    return msgspec.json.decode(text, type=model)
 
 
 def revised(record: R) -> R:

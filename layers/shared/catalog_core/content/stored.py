@@ -1,0 +1,87 @@
+"""An item as it is kept. Field names on the wire, and defaults, are stored data. A new field needs a default."""
+
+import zlib
+
+import msgspec
+from msgspec import field
+
+from catalog_core.base.jsonio import loads_stored
+from catalog_core.content.canonical import Document, ItemKey
+from catalog_core.content.stamps import Stamp
+
+NO_KEY = ItemKey("", "")
+
+
+class Author(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Who made a write: the first 8 digits of the API key, its name, and the import job."""
+
+    key: str = field(name="k")
+    key_name: str | None = field(default=None, name="n")
+    job_id: str | None = field(default=None, name="j")
+
+
+class Stored(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """An item's row. Without a hash it is a tombstone, which keeps the times of a deleted item.
+
+    The names on the wire are short, so that an ordinary item fits the 1 KB of one write unit.
+    """
+
+    key: ItemKey = NO_KEY
+    document: bytes = b""
+    rev: str | None = None
+    # A document that was read stays compressed, since an unchanged item's is never looked at.
+    compressed: bool = field(default=False, name="z")
+
+    hash: str | None = field(default=None, name="h")
+    voop_id: str | None = field(default=None, name="i")
+    version: int | None = field(default=None, name="v")
+    created_at: int = field(default=0, name="c")
+    updated_at: int = field(default=0, name="u")
+    # Of the last change of content. None in format 1.
+    author: Author | None = field(default=None, name="by")
+
+    # The times of every field that no stamp names. See `Stamp`.
+    as_of: int = field(default=0, name="a")
+    source_time: int | None = field(default=None, name="s")
+    stamps: tuple[Stamp, ...] = field(default=(), name="t")
+
+    # Copied from the document, for what must not open it.
+    sku: str | None = field(default=None, name="k")
+    status: str | None = field(default=None, name="st")
+    has_media: bool = field(default=False, name="m")
+    # The fingerprints of its signed URLs.
+    signatures: str = field(default="", name="g")
+
+    # Set while a snapshot has it archived.
+    status_before_archive: str | None = field(default=None, name="sb")
+    # On a tombstone: what was deleted.
+    deleted_voop_id: str | None = field(default=None, name="di")
+    deleted_version: int | None = field(default=None, name="dv")
+
+    def json(self) -> bytes:
+        return zlib.decompress(self.document) if self.compressed else self.document
+
+    def content(self) -> Document:
+        content: Document = loads_stored(self.json()) if self.hash else {}
+        return content
+
+    @property
+    def base_stamp(self) -> Stamp:
+        return Stamp(as_of=self.as_of, source_time=self.source_time)
+
+    @property
+    def latest_as_of(self) -> int:
+        if not self.stamps:
+            return self.as_of
+        return max(self.as_of, *(stamp.as_of for stamp in self.stamps))
+
+    @property
+    def latest_source_time(self) -> int | None:
+        if not self.stamps:
+            return self.source_time
+        times = [self.source_time, *(stamp.source_time for stamp in self.stamps)]
+        return max((time for time in times if time is not None), default=None)
+
+    @property
+    def owners(self) -> dict[str, str]:
+        return {name: stamp.owner for stamp in self.stamps if stamp.owner for name in sorted(stamp.labels)}

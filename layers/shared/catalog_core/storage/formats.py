@@ -1,0 +1,17 @@
+"""Every row says which stored format wrote it."""
+
+from catalog_core.aws.dynamo import Row
+
+CURRENT = 2
+FORMAT = {"N": str(CURRENT)}
+
+
+class LaterFormat(Exception):
+    """Reading such a row could drop what this release does not know."""
+
+
+def format_of(row: Row) -> int:
+    number = int(row["fmt"]["N"])
+    if number > CURRENT:
+        raise LaterFormat(f"A row has stored format {number}, and this release reads up to {CURRENT}. Upgrade it.")
+    return number

@@ -1,0 +1,1 @@
+"""Committed rows, as the tables' streams bring them to each subject's projector."""

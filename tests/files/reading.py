@@ -11,7 +11,7 @@ import openpyxl
 from catalog_core.base.jsonio import loads
 from catalog_core.base.times import Clock
 from catalog_core.content.canonical import parse_item
-from catalog_core.files.options import ReadOptions
+from catalog_core.files.options import ReadOptions, place
 from catalog_core.files.reader import read_file
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -37,8 +37,8 @@ class Result(NamedTuple):
 def read_path(path, **options):
     catalog = read_file(path, ReadOptions(**{"system": "shop", **options}))
     entries = list(catalog.entries)
-    items = {entry.key.id: loads(entry.line) for entry in entries if not entry.error}
-    errors = [entry.error for entry in entries if entry.error]
+    items = {entry.sku or entry.key.id: loads(entry.line) for entry in entries if not entry.error}
+    errors = [f"{place(catalog.unit, e.row, e.error.column)}: {e.error.message}" for e in entries if e.error]
     return Result(catalog.format, entries, items, errors, catalog.warnings.messages())
 
 

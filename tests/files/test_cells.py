@@ -101,7 +101,7 @@ def test_a_code_that_a_spreadsheet_rewrote_is_refused(column, header, cell):
 
 def test_a_rewritten_key_is_unreadable(read):
     (entry,) = read("sku,name\n3.65275E+11,A\n").entries
-    assert (entry.key, entry.line, entry.error.count("row 2")) == (None, b"{}", 1)
+    assert (entry.key, entry.line, entry.error.message.count("a spreadsheet")) == (None, b"{}", 1)
 
 
 def test_a_key_with_a_number_format_is_warned_of(read):
@@ -192,7 +192,9 @@ def test_map_assigns_and_ignores(read):
     table = "Artikel,Titel,Farbe,price,Netto,Intern\n7,Tasse,rot,9,8,x\n"
     with pytest.raises(WrongOption, match=r'"Artikel", "Titel".*--map "Column=externalId"'):
         read(table)
-    item = read(table, maps=["artikel=sku", "Titel=name", "Farbe=options.Colour", "Netto=price", "Intern="]).items["7"]
+    item = read(
+        table, maps={"artikel": "sku", "Titel": "name", "Farbe": "options.Colour", "Netto": "price", "Intern": ""}
+    ).items["7"]
     assert (item["sku"], item["price"], item["options"]) == ("7", 8, {"Colour": "rot"})
     assert item["metadata"] == {"source": {"price": "9"}}
 
@@ -200,10 +202,9 @@ def test_map_assigns_and_ignores(read):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"maps": ["name"]}, "Column=field"),
-        ({"maps": ["nope=sku"]}, 'no column "nope"'),
-        ({"maps": ["name=nope"]}, "not a field"),
-        ({"maps": ["id=sku", "name=sku"]}, "both"),
+        ({"maps": {"nope": "sku"}}, 'no column "nope"'),
+        ({"maps": {"name": "nope"}}, "not a field"),
+        ({"maps": {"id": "sku", "name": "sku"}}, "both"),
         ({"system": None}, "--system"),
         ({"system": "my shop"}, "--system must be"),
         ({"currency": "dollars"}, "--currency must be"),

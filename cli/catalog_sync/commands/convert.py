@@ -16,26 +16,28 @@ def convert(
     maps: file_options.Maps = None,
     sheet: file_options.Sheet = None,
     encoding: file_options.Encoding = None,
+    by_sku: file_options.BySku = False,
 ) -> None:
     """Print a file's products as the JSON Lines that push would send. Needs no server.
 
     Example: catalog-sync convert products_export.csv --system shopify --currency USD > items.jsonl
     """
-    from catalog_core.files.options import FileError, ReadOptions
+    from catalog_core.files.options import FileError, place
     from catalog_core.files.reader import CatalogFile, read_file
 
+    options = file_options.read_options(system, file_format, currency, decimal, maps, sheet, encoding, by_sku)
     counts: Counter[str] = Counter()
 
     def good_lines(catalog: CatalogFile) -> Iterator[bytes]:
         for entry in catalog.entries:
             counts["failed" if entry.error else "items"] += 1
             if entry.error:
-                terminal.error(entry.error)
+                terminal.error(f"{place(catalog.unit, entry.row, entry.error.column)}: {entry.error.message}")
             else:
                 yield entry.line
 
     try:
-        catalog = read_file(file, ReadOptions(system, file_format, currency, decimal, maps or (), sheet, encoding))
+        catalog = read_file(file, options)
         terminal.json_lines(good_lines(catalog))
     except FileError as error:
         file_options.refuse_file(file, error)

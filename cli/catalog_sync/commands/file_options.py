@@ -1,13 +1,16 @@
 """The options of the commands that read a file. Each is a field of `files.options.ReadOptions`."""
 
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
 from catalog_sync import terminal
 
-File = Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, TSV, Excel, JSON or JSON Lines file of products.")]
+if TYPE_CHECKING:
+    from catalog_core.files.options import ReadOptions
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, Excel, XML, JSON or JSON Lines file of products.")]
 System = Annotated[
     str | None,
     typer.Option("--system", metavar="NAME", help="The shop or ERP it comes from. Needed unless the file names it."),
@@ -36,6 +39,43 @@ Encoding = Annotated[
     str | None,
     typer.Option("--encoding", metavar="NAME", help="For text that is not UTF-8, UTF-16 or Windows-1252."),
 ]
+BySku = Annotated[bool, typer.Option("--by-sku", help="Match items by the SKU column, in any system. Creates nothing.")]
+Replace = Annotated[bool, typer.Option("--replace", help="Also clear the fields that the table has no column for.")]
+
+
+def read_options(
+    system: str | None = None,
+    file_format: str | None = None,
+    currency: str | None = None,
+    decimal: str | None = None,
+    maps: list[str] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    by_sku: bool = False,
+    replace: bool = False,
+) -> "ReadOptions":
+    """The checked options. Ends the command if one is wrong."""
+    from catalog_core.files.options import ReadOptions, WrongOption, checked_options
+
+    given = ReadOptions(
+        system, file_format, currency, decimal, _parse_maps(maps or []), sheet, encoding, by_sku, replace
+    )
+    try:
+        return checked_options(given)
+    except WrongOption as error:
+        terminal.fail(str(error), terminal.Exit.WRONG_USE)
+
+
+def _parse_maps(maps: list[str]) -> dict[str, str]:
+    parsed: dict[str, str] = {}
+    for given in maps:
+        column, _, field = (part.strip() for part in given.rpartition("="))
+        if not column:
+            message = f'--map takes "Column=field", or "Column=" to ignore one, and not "{given}"'
+            terminal.fail(message, terminal.Exit.WRONG_USE)
+        if parsed.setdefault(column, field) != field:
+            terminal.fail(f'--map: the column "{column}" is given twice', terminal.Exit.WRONG_USE)
+    return parsed
 
 
 def refuse_file(file: Path, error: Exception) -> NoReturn:

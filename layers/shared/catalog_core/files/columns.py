@@ -6,12 +6,8 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from catalog_core.files import units
-from catalog_core.files.options import WrongOption
+from catalog_core.files.options import IGNORED, METADATA, OPTION, WrongOption
 from catalog_core.files.values import fold
-
-IGNORED = ""
-METADATA = "metadata"
-OPTION = "options."
 
 _QUALIFIED = re.compile(r"(.+?)\s*(?:[(\[\uff08](.+)[)\]\uff09]|[\s_](?:in |em )?(\S+))")
 
@@ -79,7 +75,7 @@ class Columns:
         alike = [index for index, name in enumerate(self.names) if fold(name) == fold(column)]
         if len(alike) != 1:
             found = "more than one column is like" if alike else "there is no column"
-            raise WrongOption(f'--map: {found} "{column}"; the columns are {self.listing()}')
+            raise WrongOption(f'--map: {found} "{column}"; the columns are {self.listing()}', "map")
         return alike[0]
 
     def _assign(self, index: int, role: str) -> None:
@@ -88,7 +84,7 @@ class Columns:
         elif role == "media":
             self.media.append(index)
         elif role != METADATA and self.at.setdefault(role, index) != index:
-            raise WrongOption(f'--map: both "{self.name(role)}" and "{self.names[index]}" are given for {role}')
+            raise WrongOption(f'--map: both "{self.name(role)}" and "{self.names[index]}" are given for {role}', "map")
         # A SKU that is made the key is still the SKU.
         if role != "externalId":
             self.settled.add(index)

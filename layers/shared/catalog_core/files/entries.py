@@ -6,63 +6,78 @@ from typing import Any, NamedTuple
 
 from catalog_core.base.errors import InvalidInput, Problem
 from catalog_core.base.jsonio import dumps
+from catalog_core.base.validation import text
 from catalog_core.content.canonical import ItemKey, parse_item, readable_key
 
 _ROWS_LISTED = 20
+_sku = text(100, integers=True)
 
 
-class Origin(NamedTuple):
-    """Where a product is in the file."""
-
-    row: int
-    columns: Mapping[str, tuple[int, str]]  # an API path, and the row and header of the cell that filled it
-    unit: str = "row"  # "line" in JSON Lines; "item" or "product" in a JSON document
-
-    def column(self, path: str) -> str | None:
-        """The user's header for an API path such as `media.0.url`."""
-        return self._cell(path)[1]
-
-    def explain(self, problems: Iterable[Problem]) -> str:
-        """Problems with API paths, as one message in the user's rows and columns."""
-        return "; ".join(dict.fromkeys(f"{self._place(path)}: {message}" for path, message in problems))
-
-    def _place(self, path: str) -> str:
-        row, column = self._cell(path)
-        place = f"{self.unit} {self.row}"
-        if column is None:
-            return f"{place}, {path}" if path else place
-        return f'{place}, column "{column}"' + ("" if row == self.row else f" (from row {row})")
-
-    def _cell(self, path: str) -> tuple[int, str | None]:
-        while path and path not in self.columns:
-            path = path.rpartition(".")[0]
-        return self.columns.get(path, (self.row, None))
+class RowError(NamedTuple):
+    column: str | None
+    message: str
 
 
 class Entry(NamedTuple):
-    """One product. `line` is what to send, even when it failed: then it is only the key, or `{}` without one."""
+    """One product of a file."""
 
-    line: bytes
+    row: int  # as a spreadsheet shows it
+    line: bytes  # the JSON payload; of a failed row only what names its item, or `{}`
     key: ItemKey | None
-    origin: Origin
-    error: str | None = None
+    sku: str | None  # only where the entry matches by SKU
+    fields: frozenset[str] | None  # the fields and metadata pointers that it covers; None is the whole item
+    columns: Mapping[str, str]  # an item's field, and the header of its column
+    error: RowError | None = None
 
 
-def checked(payload: Any, origin: Origin, now: int, problems: Sequence[Problem] = ()) -> Entry:
-    if not problems:
+class Column(NamedTuple):
+    name: str
+    field: str  # one of the targets of a map: a field, METADATA or IGNORED
+
+
+class EntryMaker(NamedTuple):
+    """What all entries of a file have in common."""
+
+    columns: Mapping[str, str]
+    by_sku: bool
+    check_at: int | None  # the time, if entries are to be checked
+
+    def entry(self, row: int, payload: Any, covered: frozenset[str] | None) -> Entry:
         try:
-            key = parse_item(payload, now).key
-            return Entry(dumps(payload), key, origin)
+            if self.check_at is not None:
+                parse_item(payload, self.check_at, partial=covered is not None or self.by_sku)
+            key, sku = self._identity(payload)
+            return Entry(row, dumps(payload), key, sku, covered, self.columns)
         except InvalidInput as error:
-            problems = error.problems
-        except UnicodeEncodeError:  # in a read-only field, which has no checks
-            problems = [Problem("", "has text that is not valid Unicode")]
-    return failed(readable_key(payload), origin, problems)
+            errors = [self._in_columns(problem) for problem in error.problems]
+        except UnicodeEncodeError:
+            errors = [RowError(None, "has text that is not valid Unicode")]
+        return self.failed(row, payload, errors, covered)
+
+    def failed(
+        self, row: int, payload: Any, errors: Iterable[RowError], covered: frozenset[str] | None = None
+    ) -> Entry:
+        key, sku = self._identity(payload)
+        named = {"externalSystem": key.system, "externalId": key.id} if key else {"sku": sku} if sku else {}
+        return Entry(row, dumps(named), key, sku, covered, self.columns, _as_one(errors))
+
+    def _identity(self, payload: Any) -> tuple[ItemKey | None, str | None]:
+        if not self.by_sku:
+            return readable_key(payload), None
+        try:
+            return None, _sku(payload["sku"])
+        except (ValueError, KeyError, TypeError):
+            return None, None
+
+    def _in_columns(self, problem: Problem) -> RowError:
+        column = self.columns.get(problem.path.partition(".")[0])
+        return RowError(column, problem.message if column else str(problem))
 
 
-def failed(key: ItemKey | None, origin: Origin, problems: Iterable[Problem]) -> Entry:
-    line = dumps({"externalSystem": key.system, "externalId": key.id} if key else {})
-    return Entry(line, key, origin, origin.explain(problems))
+def _as_one(errors: Iterable[RowError]) -> RowError:
+    first, *others = dict.fromkeys(errors)
+    more = [f'column "{column}": {message}' if column else message for column, message in others]
+    return RowError(first.column, "; ".join([first.message, *more]))
 
 
 def listed(rows: Sequence[int], unit: str = "row") -> str:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import islice
 
 from catalog_core.files.cells import Grid, Row
-from catalog_core.files.columns import IGNORED, METADATA, OPTION, Columns
+from catalog_core.files.columns import Columns
 from catalog_core.files.entries import Warnings
 from catalog_core.files.formats.base import Format
 from catalog_core.files.formats.bling import Bling
 from catalog_core.files.formats.plain import Plain
 from catalog_core.files.formats.shopify_csv import ShopifyCsv
 from catalog_core.files.formats.woocommerce import WooCommerce
-from catalog_core.files.options import FileError, ReadOptions, WrongOption
+from catalog_core.files.options import FileError, ReadOptions
 from catalog_core.files.table import Table
 from catalog_core.files.values import fold
 
@@ -22,7 +22,7 @@ _LONGEST_HEADER = 200
 
 
 def open_table(grids: Sequence[Grid], options: ReadOptions, warnings: Warnings) -> Format:
-    maps = [_parse_map(given) for given in options.maps]
+    maps = list(options.maps.items())
     mapped = {fold(column) for column, _ in maps}
     tops = [
         (grid, [row for row in islice(grid.rows(), _SEARCHED_ROWS) if any(map(_has_words, row.cells))])
@@ -43,7 +43,12 @@ def open_table(grids: Sequence[Grid], options: ReadOptions, warnings: Warnings) 
     names = set(map(fold, header.cells))
     kind = FORMATS[options.format] if options.format else next(f for f in FORMATS.values() if f.recognises(names))
     columns = Columns(header.cells, kind.vocabulary, maps)
-    return kind(Table(grid, header, columns, options.decimal, warnings), options.currency)
+    if options.by_sku:
+        columns.at.pop("externalId", None)
+    return kind(
+        Table(grid, header, columns, {"point": ".", "comma": ","}.get(options.decimal or ""), warnings),
+        options.currency,
+    )
 
 
 def _has_words(cell: str) -> bool:
@@ -59,15 +64,3 @@ def _likeness(row: Row, mapped: set[str]) -> tuple[int, int]:
         if fold(name) in mapped or any(kind.vocabulary.match(name) for kind in FORMATS.values())
     }
     return len(known), len(names)
-
-
-def _parse_map(given: str) -> tuple[str, str]:
-    column, equals, field = (part.strip() for part in given.rpartition("="))
-    if not equals or not column:
-        raise WrongOption(f'--map takes "Column=field", or "Column=" to ignore one, and not "{given}"')
-    if field in (IGNORED, METADATA) or (field.startswith(OPTION) and field != OPTION):
-        return column, field
-    if found := Plain.vocabulary.match(field):
-        return column, found[0]
-    fields = ", ".join([*Plain.vocabulary.headers, f"{OPTION}NAME", METADATA])
-    raise WrongOption(f'--map: "{field}" is not a field; the fields are {fields}')

@@ -14,7 +14,7 @@ from msgspec.json import Decoder
 from catalog_core.base.errors import InvalidInput, Problem
 from catalog_core.base.jsonio import loads
 from catalog_core.files.delimited import text_lines
-from catalog_core.files.entries import Entry, Origin, Warnings, checked, failed
+from catalog_core.files.entries import Entry, EntryMaker, RowError, Warnings
 from catalog_core.files.options import FileError, ReadOptions, WrongOption
 from catalog_core.files.shopify_json import shopify_items
 
@@ -28,10 +28,12 @@ def starts_like_json(data: bytes) -> bool:
     return data[:1000].decode(json.detect_encoding(data), "ignore").lstrip().startswith(("{", "["))
 
 
-def json_entries(data: bytes, options: ReadOptions, warnings: Warnings, now: int) -> tuple[str, Iterator[Entry]]:
+def json_entries(
+    data: bytes, options: ReadOptions, warnings: Warnings, now: int | None
+) -> tuple[str, str, Iterator[Entry]]:
     """The format's name, and the entries."""
     if options.maps:
-        raise WrongOption("--map is for the columns of a table, and this file is JSON")
+        raise WrongOption("--map is for the columns of a table, and this file is JSON", "map")
     encoding = options.encoding or json.detect_encoding(data)
 
     def lines() -> Iterator[str]:
@@ -50,11 +52,16 @@ def json_entries(data: bytes, options: ReadOptions, warnings: Warnings, now: int
     if not top:
         raise FileError("it has no products")
     is_shopify = options.format == "shopify" or any(_is_shopify_product(value) for value in top)
-    if options.system is None and not any(isinstance(value, dict) and "externalSystem" in value for value in top):
-        raise WrongOption("give --system NAME: the shop or ERP that these products come from")
+    if (
+        options.system is None
+        and not options.by_sku
+        and not any(isinstance(value, dict) and "externalSystem" in value for value in top)
+    ):
+        raise WrongOption("give --system NAME: the shop or ERP that these products come from", "system")
     if is_shopify:
-        return "shopify", _variants(values, "line" if unit == "line" else "product", options, warnings, now)
-    return name, _items(values, unit, options, warnings, now)
+        unit = "line" if unit == "line" else "product"
+        return "shopify", unit, _variants(values, unit, options, warnings, now)
+    return name, unit, _items(values, unit, options, warnings, now)
 
 
 def _has_a_value_a_line(lines: Iterator[str]) -> bool:
@@ -101,11 +108,11 @@ def _is_shopify_product(value: object) -> bool:
     return isinstance(value, dict) and "variants" in value and "externalId" not in value
 
 
-def _items(values: Values, unit: str, options: ReadOptions, warnings: Warnings, now: int) -> Iterator[Entry]:
+def _items(values: Values, unit: str, options: ReadOptions, warnings: Warnings, now: int | None) -> Iterator[Entry]:
+    maker = EntryMaker({}, options.by_sku, now)
     for number, payload in values():
-        origin = Origin(number, {}, unit)
         if isinstance(payload, InvalidInput):
-            yield failed(None, origin, payload.problems)
+            yield maker.failed(number, {}, [RowError(None, str(payload))])
             continue
         if isinstance(payload, dict):
             for field, given in (("externalSystem", options.system), ("currency", options.currency)):
@@ -113,10 +120,10 @@ def _items(values: Values, unit: str, options: ReadOptions, warnings: Warnings, 
                     payload[field] = given
                 elif given and str(payload[field]).strip().lower() != given.lower():
                     warnings.about_row(number, None, f'its own {field} is used, and not "{given}"', unit)
-        yield checked(payload, origin, now)
+        yield maker.entry(number, payload, None)
 
 
-def _variants(values: Values, unit: str, options: ReadOptions, warnings: Warnings, now: int) -> Iterator[Entry]:
+def _variants(values: Values, unit: str, options: ReadOptions, warnings: Warnings, now: int | None) -> Iterator[Entry]:
     def products() -> Iterator[tuple[int, list[dict[str, Any]], Problem | None]]:
         for number, product in values():
             try:
@@ -129,17 +136,16 @@ def _variants(values: Values, unit: str, options: ReadOptions, warnings: Warning
     # The mapper has already moved the SKUs that repeat within one product.
     holders = {(_sku(item), item["externalId"]) for _, items, _ in products() for item in items}
     counts = Counter(sku for sku, _ in holders if sku)
+    maker = EntryMaker({}, options.by_sku, now)
     for number, items, problem in products():
-        origin = Origin(number, {}, unit)
         if problem:
-            yield failed(None, origin, [problem])
+            yield maker.failed(number, {}, [RowError(None, problem.message)])
         for item in items:
             if counts[sku := _sku(item)] > 1:
                 item.pop("sku", None)
                 item["itemCode"] = sku
                 warnings.about_row(number, None, f'the SKU "{sku}" repeats, so it goes to itemCode', unit)
-            entry = checked(item, origin, now)
-            yield entry._replace(error=f"{entry.error} (variant {item['externalId']})") if entry.error else entry
+            yield maker.entry(number, item, None)
 
 
 def _sku(item: dict[str, Any]) -> str:

@@ -1,7 +1,32 @@
-"""What the user says about a file, and the two ways in which a whole file is refused."""
+"""What the user says about a file, and the ways in which a whole file is refused. Imports nothing heavy."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import io
+from collections.abc import Callable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from catalog_core.content import fields
+
+MAX_UNPACKED_BYTES = 200 * 1024**2
+MAX_JSON_LINES_BYTES = 2 * 1024**3
+
+TABLE_FORMATS = ("plain", "shopify", "shopify-inventory", "woocommerce", "google", "bling", "tiny", "nuvemshop")
+JSON_FORMATS = ("json", "jsonl")
+FORMATS = (*TABLE_FORMATS, *JSON_FORMATS)
+
+IGNORED = ""
+METADATA = "metadata"
+OPTION = "options."  # and the option's name
+# What a column can be mapped to, besides IGNORED and one OPTION.
+MAP_TARGETS = (
+    *("externalId", "sku", "name", "description", "status", "price", "salePrice", "compareAtPrice", "cost"),
+    *("currency", "stock", "weight", "width", "height", "length", "barcode", "category", "brand", "tags", "groupId"),
+    *("options", "media", "itemType", "gtin8", "gtin12", "gtin13", "gtin14", "ncm", "cest", "itemCode", "mpn"),
+    *("serviceCode", "pricingModel", "externalSystem", "sourceUpdatedAt", METADATA),
+)
+
+_DECIMAL_MARKS = {".": "point", "point": "point", "dot": "point", ",": "comma", "comma": "comma"}
 
 
 class FileError(Exception):
@@ -9,15 +34,77 @@ class FileError(Exception):
 
 
 class WrongOption(FileError):
-    """An option is wrong, or the file needs one."""
+    """An option is wrong, or the file needs one. `option` is its name in the API."""
+
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
 
 
-@dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(Struct, frozen=True, omit_defaults=True):
+    """Stored in jobs and feeds, so a new field needs a default."""
+
     system: str | None = None
     format: str | None = None
     currency: str | None = None
     decimal: str | None = None
-    maps: Sequence[str] = ()
+    maps: dict[str, str] = {}  # a column, and its field
     sheet: str | None = None
     encoding: str | None = None
+    by_sku: bool = False
+    replace: bool = False
+
+
+def checked_options(options: ReadOptions) -> ReadOptions:
+    """The options in their one spelling. Raises WrongOption."""
+    checks: dict[str, Callable[[str], str | None]] = {
+        "system": fields.external_system,
+        "currency": fields.currency,
+        "format": _format,
+        "decimal": _decimal_mark,
+        "encoding": _encoding,
+    }
+    for name, check in checks.items():
+        if (given := getattr(options, name)) is not None:
+            try:
+                options = replace(options, **{name: check(given)})
+            except ValueError as error:
+                raise WrongOption(f"--{name} {error}", name) from None
+    if options.by_sku and options.replace:
+        raise WrongOption("--replace needs each item's key, so it cannot go with --by-sku", "replace")
+    return replace(options, maps={column.strip(): _target(field) for column, field in options.maps.items()})
+
+
+def place(unit: str, row: int, column: str | None = None) -> str:
+    """Such as `row 4, column "price"`."""
+    return f'{unit} {row}, column "{column}"' if column else f"{unit} {row}"
+
+
+def _format(given: str) -> str:
+    if given.lower() not in FORMATS:
+        raise ValueError(f"must be one of {', '.join(FORMATS)}")
+    return given.lower()
+
+
+def _decimal_mark(given: str) -> str:
+    if given.lower() not in _DECIMAL_MARKS:
+        raise ValueError("must be point or comma")
+    return _DECIMAL_MARKS[given.lower()]
+
+
+def _encoding(given: str) -> str:
+    try:
+        return io.TextIOWrapper(io.BytesIO(), given).encoding
+    except (LookupError, ValueError):
+        raise ValueError("must be a text encoding, such as utf-8, cp1251 or shift_jis") from None
+
+
+def _target(given: str) -> str:
+    from catalog_core.files.formats.plain import Plain
+
+    field = given.strip()
+    if field in (IGNORED, METADATA) or (field.startswith(OPTION) and field != OPTION):
+        return field
+    if found := Plain.vocabulary.match(field):
+        return found[0]
+    raise WrongOption(f'--map: "{field}" is not a field; the fields are {", ".join(MAP_TARGETS)}, {OPTION}NAME', "map")

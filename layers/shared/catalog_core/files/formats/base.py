@@ -7,10 +7,10 @@ from typing import ClassVar
 
 from catalog_core.files import units, values
 from catalog_core.files.cells import Row
-from catalog_core.files.columns import OPTION, Vocabulary
+from catalog_core.files.columns import Vocabulary
 from catalog_core.files.draft import Draft, Picture, Read
 from catalog_core.files.fields import NUMBER_FIELDS, by_rule, field_readers
-from catalog_core.files.options import WrongOption
+from catalog_core.files.options import OPTION, WrongOption
 from catalog_core.files.table import Table
 
 _FORMATTED_NUMBER = re.compile(r"\d+[.,]00?|[1-9]\d{0,2}(?:[., ]\d{3})+")
@@ -31,6 +31,7 @@ class Format:
     other_numbers: ClassVar[re.Pattern[str] | None] = None
     tag_separator: ClassVar[re.Pattern[str]] = re.compile(",")
     usual_currency: ClassVar[str | None] = None
+    name_is_borrowed = False
 
     @staticmethod
     def recognises(headers: AbstractSet[str]) -> bool:
@@ -42,7 +43,6 @@ class Format:
         self.columns = table.columns
         self.at = table.columns.at
         self._require("the key", "externalId", self.key_roles)
-        self._require("the product's name", "name", ("name",))
         self.currency = self._currency(currency)
         self.readers = field_readers(table) | {"tags": by_rule(self.tags)} | self.own_readers()
         self._plan = [

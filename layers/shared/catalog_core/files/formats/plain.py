@@ -58,6 +58,7 @@ class Plain(Format):
         # Many price lists call the name "Descrição".
         if "name" not in at and "description" in at and at["description"] not in columns.settled:
             at["name"] = at.pop("description")
+            self.name_is_borrowed = True
         if "externalId" not in at and "sku" in at:
             at["externalId"] = at["sku"]
         free = [index for index in range(len(columns.header)) if index not in {*columns.settled, *at.values()}]

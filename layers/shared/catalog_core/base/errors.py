@@ -14,6 +14,9 @@ class Problem(NamedTuple):
 class CatalogError(Exception):
     """Its message is written for the caller, and holds no internals."""
 
+    # What is wrong with which field, where fields are at fault.
+    problems: tuple[Problem, ...] = ()
+
 
 class InvalidInput(CatalogError):
     def __init__(self, *problems: Problem) -> None:
@@ -47,6 +50,12 @@ class PreconditionFailed(CatalogError):
 
 class Conflict(CatalogError):
     pass
+
+
+class FieldConflict(Conflict):
+    def __init__(self, path: str, message: str) -> None:
+        self.problems = (Problem(path, message),)
+        super().__init__(str(self.problems[0]))
 
 
 class PayloadTooLarge(CatalogError):

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from itertools import groupby
 from typing import Annotated, Any, TypeVar, cast
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 from pydantic import ConfigDict, PlainValidator, TypeAdapter, ValidationError, WithJsonSchema
 from pydantic_core import ErrorDetails
@@ -17,6 +18,7 @@ T = TypeVar("T")
 
 CLOSED = ConfigDict(extra="forbid")
 MAX_PROBLEMS = 10
+MAX_MARKS_IN_A_ROW = 500
 _BEFORE_LINE_FEED = re.compile(r"(?<!\r)\r++(?=\n)")
 _WORDING = {
     "missing": "is required",
@@ -71,6 +73,20 @@ def check_unicode(value: str) -> str:
     return value
 
 
+def _check_marks(value: str) -> str:
+    """Composing a run of combining marks takes quadratic time. No script has more than a few in a row."""
+    # A run that is too long takes in one of these.
+    if len(value) > MAX_MARKS_IN_A_ROW and any(map(_is_mark, value[::MAX_MARKS_IN_A_ROW])):
+        for is_mark, run in groupby(value, _is_mark):
+            if is_mark and len(list(run)) > MAX_MARKS_IN_A_ROW:
+                raise ValueError(f"must have at most {MAX_MARKS_IN_A_ROW} combining marks in a row")
+    return value
+
+
+def _is_mark(character: str) -> bool:
+    return category(character).startswith("M")
+
+
 def text(limit: int, *, integers: bool = False, required: bool = False) -> Callable[[object], Any]:
     """A check that gives trimmed, composed text with LF line ends, or None for a blank."""
 
@@ -83,7 +99,7 @@ def text(limit: int, *, integers: bool = False, required: bool = False) -> Calla
             else:
                 raise ValueError("must be a string or a whole number" if integers else "must be a string")
         if not value.isascii():
-            value = normalize("NFC", check_unicode(value))
+            value = normalize("NFC", _check_marks(check_unicode(value)))
         if "\r" in value:
             value = _BEFORE_LINE_FEED.sub("", value)
         value = value.strip()

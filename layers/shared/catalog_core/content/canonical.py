@@ -1,17 +1,19 @@
 """An item's one canonical form and its hash. Hashes are stored data: the golden tests pin these rules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import MAX_PREC, Context, Decimal
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+import msgspec
+
 from catalog_core.base.errors import InvalidInput
-from catalog_core.base.jsonio import dumps, dumps_sorted
+from catalog_core.base.jsonio import dumps, dumps_sorted, loads_stored
 from catalog_core.base.times import DAY
-from catalog_core.base.validation import validate
+from catalog_core.base.validation import is_blank, validate
 from catalog_core.content import fields
 from catalog_core.content.links import Link, parse_link
-from catalog_core.content.payload import CONTENT_FIELDS, ItemPayload, MediumPayload
+from catalog_core.content.payload import CONTENT_FIELDS, ItemPayload, MediumPayload, PartialPayload
 
 Document = dict[str, Any]
 
@@ -26,21 +28,40 @@ class ItemKey(NamedTuple):
         return f"{self.system}/{self.id}"
 
 
-class Item(NamedTuple):
-    """A valid payload. `document` is its content as it will be stored and returned."""
+NO_KEY = ItemKey("", "")
 
+
+class Item(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A valid payload. `document` is its content as it would be stored and returned."""
+
+    # NO_KEY until the SKU of an item that matches by SKU has been looked up.
     key: ItemKey
     document: bytes
     hash: str
-    sku: str | None
-    status: str | None
-    links: Sequence[Link]
-    source_time: int | None
+    sku: str | None = None
+    status: str | None = None
+    has_media: bool = False
+    # The fingerprints of its signed URLs.
+    signatures: str = ""
+    source_time: int | None = None
+    by_sku: bool = False
+    has_name: bool = True
+
+    def content(self) -> Document:
+        content: Document = loads_stored(self.document)
+        return content
 
 
-def parse_item(payload: object, now: int) -> Item:
-    """Checks a payload, as `jsonio.loads` gives it. Raises InvalidInput, with the path of each bad field."""
-    checked = validate(ItemPayload, payload)
+def parse_item(payload: object, now: int, *, partial: bool = False) -> Item:
+    """Checks a payload, as `jsonio.loads` gives it. Raises InvalidInput, with the path of each bad field.
+
+    A `partial` one needs no name, and may have a SKU in place of its key.
+    """
+    return checked_item(validate(PartialPayload if partial else ItemPayload, payload), now)
+
+
+def checked_item(checked: Mapping[str, Any], now: int) -> Item:
+    """For a payload that its model has checked."""
     source_time = check_source_time(checked.get("sourceUpdatedAt"), now)
     content: Document = {name: value for name, value in checked.items() if value is not None and name in CONTENT_FIELDS}
     links: Sequence[Link] = ()
@@ -48,12 +69,42 @@ def parse_item(payload: object, now: int) -> Item:
         media = _in_order(content["media"])
         links = [medium["url"] for medium in media]
         content["media"] = [_stored_medium(medium) for medium in media]
+    return _item(_key_of(checked), content, links, source_time)
+
+
+def item_of(key: ItemKey, content: Document) -> Item:
+    """For content that is put together from the documents of items."""
+    if "name" not in content:
+        raise InvalidInput.at("name", "is required")
+    return _item(key, content, links_of(content), None)
+
+
+def _key_of(checked: Mapping[str, Any]) -> ItemKey:
+    if checked.get("externalId") is None:
+        if checked.get("sku") is None:
+            raise InvalidInput.at("externalId", "is required, unless a sku says which item is meant")
+        return NO_KEY
+    if checked.get("externalSystem") is None:
+        raise InvalidInput.at("externalSystem", "is required")
+    return ItemKey(checked["externalSystem"], checked["externalId"])
+
+
+def _item(key: ItemKey, content: Document, links: Sequence[Link], source_time: int | None) -> Item:
     document = dumps(content)
     if len(document) > fields.MAX_ITEM_BYTES:
         raise InvalidInput.at("", f"an item must be at most 256 KB of JSON, and this one is {len(document):,} bytes")
-    digest = sha256(dumps_sorted(_canonical(content, links))).hexdigest()
-    key = ItemKey(checked["externalSystem"], checked["externalId"])
-    return Item(key, document, digest, content.get("sku"), content.get("status"), links, source_time)
+    return Item(
+        key=key,
+        document=document,
+        hash=sha256(dumps_sorted(_canonical(content, links))).hexdigest(),
+        sku=content.get("sku"),
+        status=content.get("status"),
+        has_media=bool(links),
+        signatures=" ".join([link.fingerprint for link in links if link.signed]),
+        source_time=source_time,
+        by_sku=key == NO_KEY,
+        has_name="name" in content,
+    )
 
 
 def check_source_time(source_time: int | None, now: int) -> int | None:
@@ -67,6 +118,14 @@ def readable_key(payload: Any) -> ItemKey | None:
     try:
         return ItemKey(fields.external_system(payload["externalSystem"]), fields.external_id(payload["externalId"]))
     except (ValueError, KeyError, TypeError):
+        return None
+
+
+def readable_sku(payload: Any) -> str | None:
+    """The SKU of a payload that has no externalId, and may be wrong in other ways."""
+    try:
+        return fields.sku(payload["sku"]) if is_blank(payload.get("externalId")) else None
+    except (ValueError, KeyError, TypeError, AttributeError):
         return None
 
 

@@ -25,6 +25,7 @@ _any_code = text(MAX_ITEM_BYTES, integers=True)
 _required_text = text(MAX_ITEM_BYTES, required=True)
 _id_text = text(255, integers=True, required=True)
 _tag = text(255)
+sku: Callable[[object], str | None] = text(100, integers=True)
 
 
 def external_system(value: object) -> str:
@@ -43,6 +44,10 @@ def external_id(value: object) -> str:
     if len(identifier.encode()) > 900:
         raise ValueError("must be at most 900 bytes of UTF-8")
     return identifier
+
+
+def optional(check: Callable[[object], str]) -> Callable[[object], str | None]:
+    return lambda value: None if is_blank(value) else check(value)
 
 
 def signed_decimal(value: object) -> int | Decimal | None:

@@ -112,6 +112,15 @@ class ItemPayload(KeyPayload, Content, _Envelope):
 
 
 @with_config(CLOSED)
+class PartialPayload(Content, _Envelope, total=False):
+    """An entry of a write with `fields`. With a sku and no externalId, it matches by SKU."""
+
+    externalSystem: Annotated[Any, Check(fields.optional(fields.external_system)), nullable("string")]
+    externalId: Annotated[Any, Check(fields.optional(fields.external_id)), nullable("string", "integer")]
+    name: Annotated[Any, Check(text(500)), nullable("string", maxLength=500)]
+
+
+@with_config(CLOSED)
 class ItemPatch(Content, _Envelope, total=False):
     """A JSON Merge Patch (RFC 7396) of the item: null clears a field."""
 

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from catalog_core.aws.dynamo import Key, Row, expiry
 from catalog_core.base.jsonio import loads_stored
 from catalog_core.base.times import DAY
-from catalog_core.content.canonical import ItemKey
-from catalog_core.content.stored import NO_KEY, Stored
+from catalog_core.content.canonical import NO_KEY, ItemKey
+from catalog_core.content.stored import Stored
 from catalog_core.storage.formats import FORMAT, format_of
 
 # One partition takes 1,000 writes a second.

@@ -6,10 +6,8 @@ import msgspec
 from msgspec import field
 
 from catalog_core.base.jsonio import loads_stored
-from catalog_core.content.canonical import Document, ItemKey
+from catalog_core.content.canonical import NO_KEY, Document, ItemKey
 from catalog_core.content.stamps import Stamp
-
-NO_KEY = ItemKey("", "")
 
 
 class Author(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -55,8 +55,8 @@ def upsert(item: Item, moment: Moment, stored: Stored | None) -> Decision:
         created_at=live.created_at if live else moment.now,
         sku=item.sku,
         status=item.status,
-        has_media=bool(item.links),
-        signatures=" ".join([link.fingerprint for link in item.links if link.signed]),
+        has_media=item.has_media,
+        signatures=item.signatures,
         document=item.document,
     )
     return Decision("updated" if live else "created", row, write=True)

@@ -7,7 +7,7 @@ from functools import partial
 from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.telemetry import count
 from catalog_core.base.errors import CatalogError, Conflict, InvalidInput, Unavailable
-from catalog_core.content.canonical import Item, ItemKey, check_source_time, parse_item
+from catalog_core.content.canonical import Item, ItemKey, check_source_time, links_of, parse_item
 from catalog_core.content.stored import Stored
 from catalog_core.items import rules
 from catalog_core.items.rules import Decision, Moment
@@ -71,7 +71,7 @@ def upsert_entries(
 
     results = [result_of(at, entry) if isinstance(entry, Item) else entry for at, entry in enumerate(entries)]
     if not dry_run:
-        _offer_new_signatures(runtime, catalog, [(item, written[key]) for key, item in items.items() if item.links])
+        _offer_new_signatures(runtime, catalog, [(item, written[key]) for key, item in items.items() if item.has_media])
     return results
 
 
@@ -144,7 +144,7 @@ def _offer_new_signatures(runtime: Runtime, catalog: str, results: Iterable[tupl
         link
         for item, result in results
         if isinstance(result, Decision) and result.outcome == "unchanged" and result.row
-        for link in item.links
+        for link in links_of(item.content())
         if (link.signed or result.row.signatures) and link.fingerprint not in result.row.signatures
     ]
     offer_links(runtime, catalog, resigned=links)

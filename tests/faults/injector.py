@@ -13,9 +13,9 @@ _BATCHES = {"BatchGetItem": "UnprocessedKeys", "BatchWriteItem": "UnprocessedIte
 
 def applies(fault, operation):
     if fault == "partly done":
-        return operation in (*_BATCHES, "SendMessageBatch")
+        return operation in (*_BATCHES, "SendMessageBatch", "BatchExecuteStatement")
     if fault == "conflict":
-        return operation in ("PutItem", "DeleteItem", "TransactWriteItems")
+        return operation in ("PutItem", "DeleteItem", "TransactWriteItems", "BatchExecuteStatement")
     # A read that is lost after it was served is no different from one that never left.
     return fault in ("die before", "throttle") or not operation.startswith(("Get", "BatchGet", "Query", "Head", "List"))
 
@@ -48,13 +48,15 @@ class Injector:
     def _start(self, model, params, **_):
         if self.dead:
             raise Died  # Its other threads die with it.
-        self._now = None
+        self._now = self._left_out = None
         if len(self.operations) == self.position and applies(self.fault, model.name):
             self._now, self.struck = self.fault, True
         self.operations.append(model.name)
         if self._now == "die before":
             self.dead = True
             raise Died
+        if self._now in ("partly done", "conflict") and model.name == "BatchExecuteStatement":
+            return self._fail_half(params, "TransactionConflict" if self._now == "conflict" else "ThrottlingError")
         if self._now == "partly done":
             return self._leave_out_half(model.name, params)
         if self._now in ("throttle", "conflict"):
@@ -73,9 +75,19 @@ class Injector:
                 (503, "SlowDown") if model.service_model.service_name == "s3" else (400, "ThrottlingException")
             )
         return AWSResponse("", status, {}, None), {
+            "CancellationReasons": [{"Code": "TransactionConflict"}] if code == "TransactionCanceledException" else [],
             "Error": {"Code": code},
             "ResponseMetadata": {"HTTPStatusCode": status},
         }
+
+    def _fail_half(self, params, code):
+        """Statements fail one by one, in an answer of 200."""
+        body = json.loads(params["body"])
+        statements = body["Statements"]
+        half = len(statements) // 2
+        self._left_out = {"Responses": [{"Error": {"Code": code}} for _ in statements[half:]]}
+        params["body"] = json.dumps(body | {"Statements": statements[:half]}).encode()
+        return None if half else (AWSResponse("", 200, {}, None), {"Responses": []})
 
     def _leave_out_half(self, operation, params):
         body = json.loads(params["body"])
@@ -98,8 +110,8 @@ class Injector:
         return 0 if self._now == "answer lost" and attempts == 1 else None
 
     def _end(self, parsed, **_):
-        if self._now == "partly done":
-            parsed.update(self._left_out)
+        for name, entries in (self._left_out or {}).items():
+            parsed[name] = parsed[name] + entries if name == "Responses" else entries
         if self._now == "die after":
             self.dead = True
             raise Died

@@ -5,9 +5,13 @@ from threading import RLock
 from typing import NamedTuple
 
 import boto3
+from botocore.exceptions import ClientError
+from botocore.paginate import Paginator
+from moto.dynamodb.models import DynamoDBBackend
 
-from catalog_core.aws.clients import make_client
+from catalog_core.aws.clients import code_of, make_client
 from catalog_core.aws.runtime import Runtime
+from tests.support import partiql
 from tests.support.template import permissions, properties, target, template
 
 WRITES = {
@@ -15,11 +19,13 @@ WRITES = {
     "delete_item",
     "update_item",
     "batch_write_item",
+    "batch_execute_statement",
     "transact_write_items",
     "send_message_batch",
     "put_object",
+    "delete_objects",
 }
-_BY_S3_OPERATION = {"put_object": "PutObject", "get_object": "GetObject", "head_object": "GetObject"}
+_S3_LISTINGS = {"list_objects_v2": "ListBucket", "list_object_versions": "ListBucketVersions"}
 
 
 class Call(NamedTuple):
@@ -60,12 +66,28 @@ def create_resources(session):
     return {name: values.get(target(reference), "catalog-sync") for name, reference in variables.items()}
 
 
+def _bucket_of(params):
+    return next(name for name in properties("AWS::S3::Bucket") if name.lower() == params["Bucket"])
+
+
+def _s3_needs(operation, params):
+    if operation in _S3_LISTINGS:
+        return {(f"s3:{_S3_LISTINGS[operation]}", _bucket_of(params))}
+    action = {"head_object": "GetObject", "delete_objects": "DeleteObject"}.get(operation) or _action(operation)
+    objects = params["Delete"]["Objects"] if operation == "delete_objects" else [params]
+    return {(f"s3:{action}" + "Version" * ("VersionId" in entry), f"{_bucket_of(params)}/*") for entry in objects}
+
+
+def _action(operation):
+    return operation.title().replace("_", "")
+
+
 def needs_of(operation, params):
-    action = operation.title().replace("_", "")
+    action = _action(operation)
     if "Bucket" in params:
-        bucket = next(name for name in properties("AWS::S3::Bucket") if name.lower() == params["Bucket"])
-        action = _BY_S3_OPERATION.get(operation, action) + "Version" * ("VersionId" in params)
-        return {(f"s3:{action}", f"{bucket}/*") if "Key" in params else ("s3:ListBucket", bucket)}
+        return _s3_needs(operation, params)
+    if "Statements" in params:
+        return {(f"dynamodb:PartiQL{parsed.verb}", parsed.table) for parsed in map(partiql.parse, params["Statements"])}
     if "QueueUrl" in params:
         return {(f"sqs:{action.removesuffix('Batch')}", params["QueueUrl"].rpartition("/")[2])}
     if "TransactItems" in params:
@@ -81,6 +103,7 @@ class Aws:
     """One set of clients, made as the functions make theirs."""
 
     def __init__(self):
+        DynamoDBBackend.batch_execute_statement = partiql.execute_batch
         self.session = boto3.Session("test", "test", region_name="us-east-1")
         self.clients = {service: make_client(self.session, service) for service in ("dynamodb", "s3", "sqs")}
         self.plain = {service: self.session.client(service) for service in ("dynamodb", "s3", "sqs")}
@@ -106,17 +129,21 @@ class _WatchedClient:
 
     def _allow(self, operation, params):
         call = Call(self._function, operation, params, needs_of(operation, params))
-        if self._function and (denied := call.needs - permissions(self._function)):
-            self._world.denied.append((self._function, denied))
+        self._require(call.needs)
         return call
+
+    def _require(self, needs):
+        if self._function and (denied := needs - permissions(self._function)):
+            self._world.denied.append((self._function, denied))
 
     def generate_presigned_url(self, operation, **options):
         self._allow(operation, options["Params"])
         return self._client.generate_presigned_url(operation, **options)
 
     def get_paginator(self, operation):
-        self._allow(operation, {"Bucket": self._world.settings["SET_ASIDE_BUCKET"]})
-        return self._client.get_paginator(operation)
+        """Each page is a watched call."""
+        real = self._client.get_paginator(operation)
+        return Paginator(getattr(self, operation), real._pagination_cfg, real._model)
 
     def __getattr__(self, operation):
         def call(**params):
@@ -127,7 +154,13 @@ class _WatchedClient:
                 self._world.sent_to.add(params["QueueUrl"])
             with self._world.aws.lock:
                 self._world.calls.append(watched)
-                return getattr(self._client, operation)(**params)
+                try:
+                    return getattr(self._client, operation)(**params)
+                except ClientError as error:
+                    # S3 says that a key is missing only to those who may list the bucket. Others get a 403.
+                    if code_of(error) in ("404", "NoSuchKey"):
+                        self._require({("s3:ListBucket", _bucket_of(params))})
+                    raise
 
         return call
 

@@ -2,9 +2,9 @@
 
 import os
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from botocore.config import Config
@@ -13,8 +13,10 @@ from botocore.exceptions import ClientError, ConnectionError, HTTPClientError
 from catalog_core.base.errors import Unavailable
 from catalog_core.base.times import Clock
 
+T = TypeVar("T")
+
 _BUSY = {"ProvisionedThroughputExceededException", "RequestLimitExceeded", "ThrottlingException", "RequestThrottled"}
-_SETTINGS = {
+_SETTINGS: dict[str, Any] = {
     "connect_timeout": 3,
     "max_pool_connections": 80,
     "parameter_validation": False,
@@ -22,7 +24,7 @@ _SETTINGS = {
 }
 # By default a presigned URL names S3's global host, which fails for a new bucket and in the newer regions.
 _S3_ADDRESSING = "path" if "AWS_ENDPOINT_URL" in os.environ else "virtual"
-_BY_SERVICE: dict[str, dict[str, object]] = {
+_BY_SERVICE: dict[str, dict[str, Any]] = {
     # All four attempts fit in an endpoint's 28 s.
     "dynamodb": {"read_timeout": 6},
     "s3": {"signature_version": "s3v4", "s3": {"addressing_style": _S3_ADDRESSING}},
@@ -83,3 +85,13 @@ def tries(clock: Clock, limit: int = 10) -> Iterator[int]:
             back_off(clock, failures)
         yield failures
     raise Unavailable
+
+
+def send_all(clock: Clock, send: Callable[[Sequence[T]], Sequence[T]], entries: Sequence[T]) -> None:
+    """`send` returns the entries that were not taken. They are sent again for as long as some get through."""
+    while entries:
+        for _ in tries(clock):
+            left = send(entries)
+            if len(left) < len(entries):
+                break
+        entries = left

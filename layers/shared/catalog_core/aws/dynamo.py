@@ -1,13 +1,17 @@
 """A DynamoDB table. Rows are in the wire format, which is also that of stream records."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from botocore.exceptions import ClientError
 
-from catalog_core.aws.clients import busy_as_unavailable, code_of, tries
+from catalog_core.aws import partiql
+from catalog_core.aws.clients import busy_as_unavailable, code_of, send_all, tries
 from catalog_core.aws.threads import in_batches, side_by_side
+from catalog_core.base.errors import Unavailable
 from catalog_core.base.times import SECOND, Clock
 
 Row = dict[str, Any]
@@ -21,6 +25,24 @@ _LOST_RACE = {
     "TransactionConflictException",
     "TransactionInProgressException",
 }
+# How one statement of a batch fails.
+_LOST = {"ConditionalCheckFailed", "DuplicateItem", "TransactionConflict"}
+_BUSY = {"ThrottlingError", "ProvisionedThroughputExceeded", "RequestLimitExceeded", "InternalServerError"}
+_LOWEST_KEY = "\x00"
+
+
+class Written(Enum):
+    YES = auto()
+    # The condition failed, or another writer was in the way.
+    NO = auto()
+    # The store was busy or did not answer. The write may have happened.
+    UNAVAILABLE = auto()
+
+
+class ConditionalPut(NamedTuple):
+    row: Row
+    # That of the stored row. None stands for no row.
+    revision: str | None
 
 
 class Key(NamedTuple):
@@ -89,6 +111,41 @@ class Table:
     def put(self, row: Row, condition: Condition) -> bool:
         return self._on_condition("put_item", TableName=self.name, Item=row, **condition)
 
+    def put_each(self, puts: Sequence[ConditionalPut], attributes: Collection[str]) -> list[Written]:
+        """Writes each row on its own condition. Their keys must be distinct.
+
+        `attributes` names all that such a row may have besides its key. A write whose answer was lost can give NO,
+        so the writer reads again and looks for its own revision.
+        """
+        if unknown := {name for put in puts for name in put.row} - {"pk", "sk", *attributes}:
+            raise ValueError(f"a later write would not remove {sorted(unknown)}: add them to the attributes")
+        if len(puts) == 1:
+            return [self._put_one(puts[0])]
+        statements = [
+            partiql.replace(self.name, row, revision, attributes) if revision else partiql.insert(self.name, row)
+            for row, revision in puts
+        ]
+        return [result for batch in side_by_side(self._execute, list(partiql.batches(statements))) for result in batch]
+
+    def _put_one(self, put: ConditionalPut) -> Written:
+        try:
+            return Written.YES if self.put(put.row, at_revision(put.revision)) else Written.NO
+        except Unavailable:
+            return Written.UNAVAILABLE
+
+    def _execute(self, statements: Sequence[partiql.Statement]) -> list[Written]:
+        results = [Written.UNAVAILABLE] * len(statements)
+
+        def send(positions: Sequence[int]) -> list[int]:
+            answer = self._call("batch_execute_statement", Statements=[statements[at] for at in positions])
+            for at, response in zip(positions, answer["Responses"], strict=True):
+                results[at] = _outcome(response.get("Error"))
+            return [at for at in positions if results[at] is Written.UNAVAILABLE]
+
+        with suppress(Unavailable):
+            send_all(self.clock, send, range(len(statements)))
+        return results
+
     def delete(self, key: Key, condition: Condition) -> bool:
         return self._on_condition("delete_item", TableName=self.name, Key=key.wire(), **condition)
 
@@ -135,12 +192,27 @@ class Table:
         return self._on_condition("transact_write_items", TransactItems=actions)
 
     def query(
-        self, pk: str, *, prefix: str = "", after: str | None = None, limit: int | None = None, descending: bool = False
+        self,
+        pk: str,
+        *,
+        prefix: str = "",
+        after: str | None = None,
+        through: str | None = None,
+        limit: int | None = None,
+        descending: bool = False,
     ) -> tuple[list[Row], str | None]:
-        """A page of a partition, and the sort key to go on after."""
-        params = _in_partition(pk, prefix) | {"ScanIndexForward": not descending}
+        """A page of a partition, and the sort key to go on after. `through` is the highest sort key to give."""
+        # DynamoDB refuses bounds that cross, and a start outside them.
+        if through is not None and through < (prefix or _LOWEST_KEY):
+            return [], None
+        params = _in_partition(pk, prefix, through) | {"ScanIndexForward": not descending}
         if after:
-            params["ExclusiveStartKey"] = Key(pk, after).wire()
+            below = after < prefix
+            above = (after > prefix and not after.startswith(prefix)) or (through is not None and after > through)
+            if below if descending else (above or after == through):
+                return [], None
+            if not below and not above:
+                params["ExclusiveStartKey"] = Key(pk, after).wire()
         if limit:
             params["Limit"] = limit
         answer = self._call("query", TableName=self.name, **params)
@@ -160,7 +232,8 @@ class Table:
         """The lane's rows with their due times, earliest first."""
         params = {
             "IndexName": "due",
-            "KeyConditions": {"lane": _is("EQ", {"S": lane}), "dueAt": _is("LE", {"N": str(until)})},
+            "KeyConditionExpression": "lane = :lane AND dueAt <= :until",
+            "ExpressionAttributeValues": {":lane": {"S": lane}, ":until": {"N": str(until)}},
             "Limit": page_size,
         }
         return ((Key.of(row), int(row["dueAt"]["N"])) for page in self._pages("query", params) for row in page["Items"])
@@ -174,11 +247,26 @@ class Table:
             params = params | {"ExclusiveStartKey": page["LastEvaluatedKey"]}
 
 
-def _in_partition(pk: str, prefix: str = "") -> dict[str, Any]:
-    conditions = {"pk": _is("EQ", {"S": pk})} | ({"sk": _is("BEGINS_WITH", {"S": prefix})} if prefix else {})
-    return {"KeyConditions": conditions, "ConsistentRead": True}
+def _in_partition(pk: str, prefix: str = "", through: str | None = None) -> dict[str, Any]:
+    expression, values = "pk = :pk", {":pk": pk}
+    if through is not None and through.startswith(prefix):
+        expression += " AND sk BETWEEN :a AND :b"
+        values |= {":a": prefix or _LOWEST_KEY, ":b": through}
+    elif prefix:
+        expression += " AND begins_with(sk, :x)"
+        values |= {":x": prefix}
+    return {
+        "KeyConditionExpression": expression,
+        "ExpressionAttributeValues": {name: {"S": value} for name, value in values.items()},
+        "ConsistentRead": True,
+    }
 
 
-def _is(operator: str, value: Row) -> Condition:
-    """DynamoDB's older form of a key condition. The local stack would parse an expression again for every row."""
-    return {"ComparisonOperator": operator, "AttributeValueList": [value]}
+def _outcome(error: dict[str, Any] | None) -> Written:
+    if not error:
+        return Written.YES
+    if error["Code"] in _LOST:
+        return Written.NO
+    if error["Code"] in _BUSY:
+        return Written.UNAVAILABLE
+    raise ClientError({"Error": {"Code": error["Code"], "Message": error.get("Message", "")}}, "BatchExecuteStatement")

@@ -1,23 +1,23 @@
 """Makes independent calls at the same time, since each one mostly waits."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 T = TypeVar("T")
 U = TypeVar("U")
 
+# At 1, the calls are made one at a time and in order.
 WIDTH = 16
-_pool = ThreadPoolExecutor(WIDTH)
 
 
 def side_by_side(call: Callable[[T], U], arguments: Sequence[T]) -> list[U]:
-    """`call` must not use this function itself: the threads would wait for one another."""
+    """The results in the order of the arguments. Each use has its own threads, so `call` may use this too."""
     if len(arguments) < 2:
         return [call(argument) for argument in arguments]
-    futures = [_pool.submit(call, argument) for argument in arguments]
-    # Even after a failure: Lambda freezes a thread that outlives its handler, and resumes it in a later request.
-    wait(futures)
+    # All end here, even after a failure: Lambda freezes a thread that outlives its handler, and resumes it later.
+    with ThreadPoolExecutor(WIDTH) as pool:
+        futures = [pool.submit(call, argument) for argument in arguments]
     return [future.result() for future in futures]
 
 

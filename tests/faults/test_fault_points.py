@@ -143,7 +143,7 @@ def snapshot_import(run):
 @pytest.fixture(autouse=True)
 def one_call_at_a_time(monkeypatch):
     """So that a position means the same call in every run."""
-    monkeypatch.setattr(threads, "_pool", threads.ThreadPoolExecutor(1))
+    monkeypatch.setattr(threads, "WIDTH", 1)
     monkeypatch.setattr(deliver, "IN_FLIGHT", 1)
 
 

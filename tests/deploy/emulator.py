@@ -1,6 +1,8 @@
 """The local stack's emulator, but its functions run on Python 3.13, with no package besides their layer."""
 
+import json
 import os
+import re
 import sys
 
 from ministack.core import iam_actions
@@ -9,6 +11,7 @@ from ministack.services import lambda_svc
 from catalog_sync.local.emulator import main
 
 _action_of = iam_actions.extract_iam_action
+_checks_of = iam_actions.dynamodb_transaction_checks
 
 
 def action_as_on_aws(*request):
@@ -17,11 +20,20 @@ def action_as_on_aws(*request):
     return "sqs:SendMessage" if action == "sqs:SendMessageBatch" else action
 
 
+def checks_as_on_aws(action, body, region, account):
+    """IAM has no BatchExecuteStatement: each statement needs the PartiQL action of its verb, on its table."""
+    if action != "dynamodb:BatchExecuteStatement":
+        return _checks_of(action, body, region, account)
+    statements = [re.match(r'(\w+)[^"]*"([^"]+)"', entry["Statement"]) for entry in json.loads(body)["Statements"]]
+    tables = f"arn:aws:dynamodb:{region}:{account}:table"
+    return sorted({(f"dynamodb:PartiQL{found[1].title()}", f"{tables}/{found[2]}") for found in statements})
+
+
 def as_if_over_tls(app):
     """The buckets' policies refuse plain HTTP."""
 
     async def forward(scope, receive, send):
-        if scope["type"] == "http" and not scope["path"].startswith("/api/"):
+        if scope["type"] == "http" and not scope["path"].startswith(("/api/", "/assets/", "/console")):
             scope = scope | {"headers": [*scope["headers"], (b"x-forwarded-proto", b"https")]}
         await app(scope, receive, send)
 
@@ -44,5 +56,6 @@ if __name__ == "__main__":
     sys.executable = os.environ["LAMBDA_PYTHON"]
     del os.environ["PYTHONPATH"]
     iam_actions.extract_iam_action = action_as_on_aws
+    iam_actions.dynamodb_transaction_checks = checks_as_on_aws
     count_every_invocation()
     main(as_if_over_tls)

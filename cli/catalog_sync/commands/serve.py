@@ -37,6 +37,7 @@ def serve(
         try:
             with local_stack(data, port, {"OutboundAllow": outbound or ","}) as stack:
                 terminal.note(f"Catalog Sync is at {stack.address.url}")
+                terminal.note(f"Its console is at {stack.address.consoleUrl}")
                 terminal.note(f"Its API key is in {data / 'local.json'}. Ctrl-C saves and stops.")
                 while not stops and stack.process.poll() is None:
                     time.sleep(0.1)

@@ -12,6 +12,7 @@ import catalog_core
 from catalog_sync.local.folder import DEPLOYED, STACK, LocalStackError
 
 _BUCKET = "catalog-sync-code"
+_PACKED = (".py", ".json", ".html", ".css", ".js", ".svg")
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the template and the functions inside the package. A checkout has them at its top.
 APPLICATION = _PACKAGE / "application" if (_PACKAGE / "application").is_dir() else _PACKAGE.parents[1]
@@ -55,7 +56,7 @@ def zipped(folder: Path, prefix: str) -> bytes:
     """The same files give the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for path in sorted([*folder.rglob("*.py"), *folder.rglob("*.json")]):
+        for path in sorted(path for path in folder.rglob("*") if path.suffix in _PACKED):
             entry = zipfile.ZipInfo(prefix + path.relative_to(folder).as_posix())
             archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

@@ -13,10 +13,11 @@ import signal
 import socket
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Thread
 
+from catalog_sync.local.dynamo.table import Change
 from catalog_sync.local.folder import RUNNING
 
 SAVE_AFTER_IDLE_SECONDS = 3
@@ -50,6 +51,15 @@ async def _serve(folder: Path, listener: socket.socket, wrap: Callable[..., obje
 
     from catalog_sync.local import state
     from catalog_sync.local.front import Front
+    from catalog_sync.local.internals.gateway import Gateway
+    from catalog_sync.local.internals.tables import Tables
+
+    def to_streams(changes: Sequence[Change]) -> None:
+        for change in changes:
+            name = "MODIFY" if change.old and change.new else "INSERT" if change.new else "REMOVE"
+            tables.emit(change.table.name, name, change.old, change.new)
+
+    tables = Tables(to_streams)
 
     saved = folder / "state.json"
     try:
@@ -58,7 +68,8 @@ async def _serve(folder: Path, listener: socket.socket, wrap: Callable[..., obje
     except Exception as error:
         print(f"Cannot read {saved}, which is left as it is: {error}", flush=True)
         os._exit(1)
-    front, config, stop, loop = Front(app), Config(), asyncio.Event(), asyncio.get_running_loop()
+    front = Front(app, Gateway(), listener.getsockname()[1])
+    config, stop, loop = Config(), asyncio.Event(), asyncio.get_running_loop()
     config.bind, config.keep_alive_timeout, config.keep_alive_max_requests = [f"fd://{listener.detach()}"], 75, 10**9
 
     def wait_for_parent() -> None:

@@ -21,6 +21,8 @@ class Address(NamedTuple):
     url: str
     apiKey: str
     awsEndpoint: str
+    # Empty while an earlier release is serving.
+    consoleUrl: str = ""
 
 
 def running_stack(folder: Path) -> Address:

@@ -1,80 +1,113 @@
-"""Stands in front of ministack, so that the API has a short, lasting URL and behaves as it does on AWS."""
+"""Stands in front of ministack, so that the application has a short, lasting URL and web pages reach nothing else."""
 
 import json
 import re
 import time
-from collections.abc import Awaitable, Callable
-from typing import Any
+from contextlib import suppress
+from urllib.parse import parse_qs
 from uuid import uuid4
-
-from ministack.services import apigateway_v1
 
 from catalog_core.api.envelope import failure
 from catalog_core.base import errors
+from catalog_sync.local.asgi import Answer, App, Disconnected, Message, Receive, Send, headers_of, read_body, reply
+from catalog_sync.local.internals.gateway import Gateway, NoAnswer, NoRoute, Query, has_valid_signature, is_signed_link
 
-Message = dict[str, Any]
-Receive = Callable[[], Awaitable[Message]]
-Send = Callable[[Message], Awaitable[None]]
-App = Callable[[Message, Receive, Send], Awaitable[None]]
-
-_READS = re.compile(rb"\.(Get|BatchGet|Query|Scan|Describe|List|Filter)")
-_LOOPBACK = re.compile(rb"(127\.0\.0\.1|(.+\.)?localhost)(:\d+)?")
+_READS = re.compile(r"\.(Get|BatchGet|Query|Scan|Describe|List|Filter)")
+_LOOPBACK = re.compile(r"(127\.0\.0\.1|([\w.-]+\.)?localhost)(:\d+)?")
+_PAGES = re.compile(r"/assets/|/console(/|$)")
 # Lambda takes 6 MB, and a body reaches it in base64.
 _MAX_GATEWAY_BODY = 4_500_000
 
 
 class Front:
-    def __init__(self, ministack: App) -> None:
-        self._ministack = ministack
+    def __init__(self, aws: App, gateway: Gateway, port: int) -> None:
+        self._aws = aws
+        self._gateway = gateway
+        self._domain = f"127.0.0.1:{port}"
+        self._own_origins = (f"http://127.0.0.1:{port}", f"http://localhost:{port}")
         self.last_write: float | None = None
         self.stopping = False
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self._ministack(scope, receive, send)
-        headers = dict(scope["headers"])
-        if scope["path"].startswith("/api/"):
-            return await self._api(scope, int(headers.get(b"content-length", 0)), receive, send)
-        # The emulator runs any code that it is given, and a web page can send requests to this port.
-        if b"origin" in headers or not _LOOPBACK.fullmatch(headers.get(b"host", b"")):
-            return await _refuse(send, errors.Forbidden("The local AWS endpoint does not serve web pages."))
-        await self._ministack(scope, receive, send)
-        if scope["method"] not in ("GET", "HEAD") and not _READS.search(headers.get(b"x-amz-target", b"")):
-            self.last_write = time.monotonic()
-        return None
+        if scope["type"] == "lifespan":
+            await self._aws(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close"})
+        else:
+            with suppress(Disconnected):
+                await self._route(scope, receive, send)
 
-    async def _api(self, scope: Message, length: int, receive: Receive, send: Send) -> None:
-        api = next(iter(apigateway_v1._rest_apis.keys()), None)
-        if api is None or self.stopping:
-            return await _refuse(send, errors.Unavailable())
-        if length > _MAX_GATEWAY_BODY:
-            while (await receive()).get("more_body"):
-                pass
-            return await _refuse(send, errors.PayloadTooLarge("The body must be at most 4 MB."))
-        from_gateway = False
+    async def _route(self, scope: Message, receive: Receive, send: Send) -> None:
+        headers = headers_of(scope)
+        # Any other name may be a web site's own, pointed at this machine.
+        is_loopback = _LOOPBACK.fullmatch(headers.get("host", ""))
+        if scope["path"].startswith("/api/") or (is_loopback and _PAGES.match(scope["path"])):
+            domain = headers["host"] if is_loopback else self._domain
+            await reply(send, await self._application(domain, scope, headers, receive))
+        elif not is_loopback:
+            await reply(send, _refusal(errors.Forbidden(f"Use the address http://{self._domain}.")))
+        elif "origin" in headers or "sec-fetch-site" in headers:
+            await self._aws_for_browser(scope, headers, receive, send)
+        else:
+            await self._aws(scope, receive, send)
+            if scope["method"] not in ("GET", "HEAD") and not _READS.search(headers.get("x-amz-target", "")):
+                self.last_write = time.monotonic()
 
-        async def reword(message: Message) -> None:
-            """ministack ignores the template's gateway responses."""
-            nonlocal from_gateway
-            if message["type"] == "http.response.start":
-                from_gateway = not any(name.lower() == b"x-request-id" for name, _ in message["headers"])
-                if from_gateway:
-                    no_route = errors.NotFound("There is no such method and path.")
-                    await _refuse(send, Exception() if message["status"] >= 500 else no_route)
-            if not from_gateway:
-                await send(message)
-
+    async def _application(self, domain: str, scope: Message, headers: dict[str, str], receive: Receive) -> Answer:
+        body = await read_body(receive, _MAX_GATEWAY_BODY)
+        if body is None:
+            return _refusal(errors.PayloadTooLarge("The body must be at most 4 MB."))
+        if self.stopping or not self._gateway.is_deployed:
+            return _refusal(errors.Unavailable())
         # With its escapes, as API Gateway passes it on.
-        path = f"/_aws/execute-api/{api}/live{scope['raw_path'].decode(errors='replace')}"
-        # ministack picks a service by these before it looks at the path.
-        headers = [(name, value) for name, value in scope["headers"] if not name.startswith((b"x-amz-", b"host"))]
-        scope = scope | {"path": path, "raw_path": path.encode(), "headers": [*headers, (b"host", b"localhost")]}
-        return await self._ministack(scope, receive, reword)
+        path = scope["raw_path"].decode(errors="replace")
+        try:
+            return await self._gateway.request(domain, scope["method"], path, headers, body, _query_of(scope))
+        except NoRoute:
+            return _refusal(errors.NotFound("There is no such method and path."))
+        except NoAnswer as error:
+            return _refusal(error)
+
+    async def _aws_for_browser(self, scope: Message, headers: dict[str, str], receive: Receive, send: Send) -> None:
+        """The emulator runs any code that it is given, so a browser may only follow a signed link."""
+        if not self._is_open_to_browser(scope, headers):
+            return await reply(send, _refusal(errors.Forbidden("The local AWS endpoint does not serve web pages.")))
+        # A stored file shares its origin with the console, so it must never run as a page.
+        added = {"content-security-policy": "sandbox", "x-content-type-options": "nosniff", "vary": "Origin"}
+        if "origin" in headers:
+            added["access-control-allow-origin"] = headers["origin"]
+        if scope["method"] == "OPTIONS":
+            added["access-control-allow-methods"] = "GET, PUT"
+            added["access-control-allow-headers"] = headers.get("access-control-request-headers", "content-type")
+            return await reply(send, (200, added, b""))
+
+        async def send_to_browser(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                kept = [line for line in message["headers"] if not line[0].lower().startswith(b"access-control-")]
+                message["headers"] = kept + [(name.encode(), value.encode()) for name, value in added.items()]
+            await send(message)
+
+        # ministack would pick another service by these.
+        plain = [line for line in scope["headers"] if line[0] not in (b"authorization", b"x-amz-target")]
+        return await self._aws(scope | {"headers": plain}, receive, send_to_browser)
+
+    def _is_open_to_browser(self, scope: Message, headers: dict[str, str]) -> bool:
+        method, path, query = scope["method"], scope["path"], _query_of(scope)
+        # The local credentials are no secret, so another site could sign a link. It may show an image, but read none.
+        if headers.get("origin") in self._own_origins:
+            methods = ["GET", "HEAD", "PUT"]
+            if method == "OPTIONS":
+                return headers.get("access-control-request-method") in methods and is_signed_link(path, query)
+        else:
+            methods = [] if "origin" in headers else ["GET", "HEAD"]
+        return method in methods and has_valid_signature(method, path, headers, query)
 
 
-async def _refuse(send: Send, error: Exception) -> None:
+def _query_of(scope: Message) -> Query:
+    return parse_qs(scope["query_string"].decode(errors="replace"), keep_blank_values=True)
+
+
+def _refusal(error: Exception) -> Answer:
     status, body, headers = failure(error)
     headers |= {"Content-Type": "application/json", "X-Request-Id": str(uuid4())}
-    encoded = [(name.lower().encode(), value.encode()) for name, value in headers.items()]
-    await send({"type": "http.response.start", "status": status, "headers": encoded})
-    await send({"type": "http.response.body", "body": json.dumps(body).encode()})
+    return status, headers, json.dumps(body).encode()

@@ -1,0 +1,52 @@
+"""Requests and answers, as the server hands them over."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+Message = dict[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+App = Callable[[Message, Receive, Send], Awaitable[None]]
+# The status, the headers and the body. A header that is repeated has a list.
+Answer = tuple[int, dict[str, Any], bytes]
+
+
+class Disconnected(Exception):
+    pass
+
+
+def headers_of(scope: Message) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for raw_name, raw_value in scope["headers"]:
+        name, value = raw_name.decode("latin-1"), raw_value.decode(errors="replace")
+        separator = "; " if name == "cookie" else ", "
+        headers[name] = headers[name] + separator + value if name in headers else value
+    return headers
+
+
+async def read_body(receive: Receive, limit: int) -> bytes | None:
+    """None if it is longer than the limit. It is still read to its end, so that the client hears the answer."""
+    parts, length, more = [], 0, True
+    while more:
+        message = await receive()
+        if message["type"] != "http.request":
+            raise Disconnected
+        length += len(message["body"])
+        if length <= limit:
+            parts.append(message["body"])
+        more = message.get("more_body", False)
+    return b"".join(parts) if length <= limit else None
+
+
+async def reply(send: Send, answer: Answer) -> None:
+    status, headers, body = answer
+    lines = [
+        (name.lower().encode(), str(value).encode())
+        for name, values in headers.items()
+        for value in (values if isinstance(values, list) else [values])
+        if name.lower() != "content-length"
+    ]
+    if status not in (204, 304):
+        lines.append((b"content-length", b"%d" % len(body)))
+    await send({"type": "http.response.start", "status": status, "headers": lines})
+    await send({"type": "http.response.body", "body": body})

@@ -104,15 +104,15 @@ def test_a_lost_message_heals(world, media, origin):
     assert media.state(url)["status"] == "stored"
 
 
-def test_an_idle_tick_makes_two_queries(world, media, origin):
+def test_an_idle_tick_makes_two_queries_and_looks_for_set_aside_changes(world, media, origin):
     media.add(origin.serve("/a", file(png())))
     world.calls.clear()
     world.invoke("RunSchedule", {})
-    assert [call.operation for call in world.calls] == ["query", "query"]
+    assert [call.operation for call in world.calls] == ["query", "query", "list_objects_v2"]
 
 
 def test_a_tick_is_bounded_however_much_is_due(world, api, new_origin, monkeypatch):
-    monkeypatch.setattr(lanes, "MAX_RINGS_A_TICK", 2)
+    monkeypatch.setattr(lanes, "MAX_LANES_A_TICK", 2)
     hosts = [new_origin().url for _ in range(3)]
     api.upsert(item(media=[{"url": f"{host}/{n}"} for host in hosts for n in range(30)]))
     world.dispatch()

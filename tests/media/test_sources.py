@@ -50,6 +50,18 @@ def test_references_follow_the_items(world, api, media, origin):
     assert [media.state(link)["referenceCount"] for link in (url, other)] == [1, 1]
 
 
+def test_a_list_stops_counting_references_and_a_single_source_does_not(world, api, media, origin, monkeypatch):
+    monkeypatch.setattr("catalog_core.media.service.MAX_COUNTED_IN_A_LIST", 3)
+    shared, rare = origin.serve("/a", file(png())), origin.serve("/b", file(png()))
+    api.bulk(item(n, media=[{"url": shared if n < 9 else rare}]) for n in range(12))
+    world.settle()
+    world.calls.clear()
+    listed = {m["url"]: (m["referenceCount"], m.get("referenceCountCapped")) for m in api.listed("/media", "media")}
+    assert listed == {shared: (3, True), rare: (3, None)}
+    assert [call.params["Limit"] for call in world.calls if "#refs#" in str(call.params)] == [4, 4]
+    assert media.state(shared)["referenceCount"] == 9
+
+
 def test_only_a_url_that_is_new_to_a_written_item_is_considered(world, api, media, origin):
     url = origin.serve("/a", file(png()))
     api.upsert(item(1, sku="A", media=[{"url": url}]))

@@ -1,7 +1,9 @@
 import pytest
+from pydantic import TypeAdapter
 
 from catalog_core.base.times import DAY
 from catalog_core.content.links import parse_link
+from catalog_core.webhooks.views import Event
 from tests.support.api import item
 from tests.support.origin import file, png, status
 
@@ -15,6 +17,8 @@ def heard(world, api, origin):
         world.settle()
         events = sorted(origin.events(), key=lambda event: event["id"])
         origin.visits.clear()
+        # The model drops what it does not know.
+        assert TypeAdapter(list[Event]).validate_python(events, strict=True) == events
         return events
 
     return since_last_time

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from catalog_core.aws.runtime import Runtime
 from catalog_core.base.records import Record
-from catalog_core.lanes.rules import Lane, needs_ring
-from catalog_core.lanes.service import ring, wake
+from catalog_core.lanes.rules import Lane, needs_worker
+from catalog_core.lanes.service import queue_turns, wake
 from catalog_core.stream.batch import Batch, RecordChange
 
 R = TypeVar("R", bound=Record)
@@ -14,8 +14,8 @@ R = TypeVar("R", bound=Record)
 
 def project(runtime: Runtime, batch: Batch) -> None:
     now = runtime.clock.now()
-    ready = {new.name: new for old, new in batch.records(Lane) if needs_ring(old, new, now)}
-    ring(runtime, ready.values())
+    ready = {new.name: new for old, new in batch.records(Lane) if needs_worker(old, new, now)}
+    queue_turns(runtime, ready.values())
 
 
 def wake_for(runtime: Runtime, changes: Iterable[RecordChange[R]]) -> None:
@@ -24,7 +24,7 @@ def wake_for(runtime: Runtime, changes: Iterable[RecordChange[R]]) -> None:
     for old, new in changes:
         if new.due is None:
             continue
-        lane, at = new.due
-        if old is None or old.due is None or at < old.due[1]:
+        if old is None or old.due is None or new.due.at < old.due.at:
+            lane, at = new.due
             earliest[lane] = min(at, earliest.get(lane, at))
     wake(runtime, earliest)

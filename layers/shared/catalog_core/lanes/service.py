@@ -1,8 +1,9 @@
-"""Wakes lanes, and rings for a worker. A message only names a lane, so a lost or repeated one does no harm."""
+"""Wakes lanes, and queues their turns. A message only names a lane, so a lost or repeated one does no harm."""
 
 from collections.abc import Iterable, Mapping
 from functools import partial
 from itertools import islice
+from math import ceil
 
 from msgspec.structs import replace
 
@@ -14,7 +15,8 @@ from catalog_core.lanes import rules
 from catalog_core.lanes.rules import Lane
 from catalog_core.storage.record_store import RecordStore
 
-MAX_RINGS_A_TICK = 1000
+MAX_LANES_A_TICK = 1000
+_QUEUES = {"media": "MEDIA", "webhook": "WEBHOOK"}
 
 
 def lanes_of(runtime: Runtime) -> RecordStore[Lane]:
@@ -32,26 +34,29 @@ def wake(runtime: Runtime, due: Mapping[str, int]) -> None:
     side_by_side(wake_one, list(due))
 
 
-def ring(runtime: Runtime, lanes: Iterable[Lane]) -> None:
+def queue_turns(runtime: Runtime, lanes: Iterable[Lane]) -> None:
+    """Sends each lane's workers a message, delayed until the lane is ready."""
     now = runtime.clock.now()
     messages: dict[str, list[Message]] = {}
     for lane in lanes:
-        catalog, work, _ = rules.lane_parts(lane.name)
-        delay = max(0, -((now - lane.ready_at) // SECOND))
-        messages.setdefault(work, []).append(Message(catalog, lane.name, delay))
-    for work, batch in messages.items():
-        runtime.queue(work.upper()).send(batch)
+        parts = rules.lane_parts(lane.name)
+        delay_seconds = max(0, ceil((lane.ready_at - now) / SECOND))
+        messages.setdefault(_QUEUES[parts.work], []).append(Message(parts.catalog, lane.name, delay_seconds))
+    for queue, of_queue in messages.items():
+        runtime.queue(queue).send(of_queue)
 
 
-def ring_overdue(runtime: Runtime) -> int:
+def queue_overdue(runtime: Runtime) -> int:
     """Its cost follows the number of lanes that are due, however much work waits in them."""
     lanes, now = lanes_of(runtime), runtime.clock.now()
-    overdue = list(islice(lanes.due(rules.SCHEDULE), MAX_RINGS_A_TICK))
-    ring(runtime, overdue)
-    # Not if a worker has taken it meanwhile.
-    side_by_side(
-        lambda was: lanes.change(was, lambda lane: replace(lane, rung_at=now) if lane == was else lane), overdue
-    )
+    overdue = list(islice(lanes.due(rules.SCHEDULE), MAX_LANES_A_TICK))
+    queue_turns(runtime, overdue)
+
+    def mark_queued(lane: Lane) -> None:
+        # Not if a worker has taken it meanwhile.
+        lanes.change(lane, lambda current: replace(current, queued_at=now) if current == lane else current)
+
+    side_by_side(mark_queued, overdue)
     return len(overdue)
 
 

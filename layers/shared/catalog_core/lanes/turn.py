@@ -25,7 +25,9 @@ class Turn(Generic[R]):
         self._records = records
         self._clock = records.table.clock
         self._ends_at = ends_at
-        self._taken: dict[tuple[str, str], int] = {}
+        self._backlog: Iterator[R] = iter(())
+        # The time for which each record was due when it was started, since the index goes on showing that for a while.
+        self._started: dict[tuple[str, str], int] = {}
         self._running: dict[Future[None], tuple[str, str]] = {}
         self._closed = False
         self.paused_until = 0
@@ -46,47 +48,71 @@ class Turn(Generic[R]):
 
     def run(self, work: Callable[[R], None], threads: int) -> None:
         """Keeps the threads busy until nothing is due or the turn is over."""
-        backlog: Iterator[R] = iter(())
         with ThreadPoolExecutor(threads) as pool:
             while self.is_open:
-                if len(self._running) < threads:
-                    record = next(backlog, None) or next(backlog := self._records.due(self._name, self._is_taken), None)
-                    if record and record.due:
-                        self._taken[record.key] = record.due[1]
-                        self._running[pool.submit(work, record)] = record.key
-                        continue
-                    if not self._running:
-                        break
-                for done in wait(self._running, timeout=1, return_when=FIRST_COMPLETED).done:
-                    del self._running[done]
-                    done.result()
-        for last in self._running:
-            last.result()
+                record = self._take_next() if len(self._running) < threads else None
+                if record:
+                    self._running[pool.submit(work, record)] = record.key
+                elif self._running:
+                    self._wait_for_one()
+                else:
+                    break
+        for future in self._running:
+            future.result()
 
-    def _is_taken(self, key: tuple[str, str], due_at: int) -> bool:
-        return self._taken.get(key) == due_at or key in self._running.values()
+    def _take_next(self) -> R | None:
+        record = next(self._backlog, None)
+        if record is None:
+            # More may have fallen due since the index was read.
+            self._backlog = self._records.due(self._name, skip=self._is_started)
+            record = next(self._backlog, None)
+        if record and record.due:
+            self._started[record.key] = record.due.at
+        return record
+
+    def _wait_for_one(self) -> None:
+        """For a second at most, so that new work does not wait behind a slow request."""
+        for future in wait(self._running, timeout=1, return_when=FIRST_COMPLETED).done:
+            del self._running[future]
+            future.result()
+
+    def _is_started(self, key: tuple[str, str], due_at: int) -> bool:
+        return self._started.get(key) == due_at or key in self._running.values()
 
 
 @contextmanager
 def turn_at(runtime: Runtime, name: str, records: RecordStore[R], length: int, lease: int) -> Iterator[Turn[R] | None]:
     """None where the lane is not ready, or another worker has it. `lease` must outlast the function."""
-    lanes, clock, token = lanes_of(runtime), runtime.clock, os.urandom(8).hex()
-    lane = lanes.get(rules.lane_key(name))
-    lane = lane and lanes.change(lane, lambda current: rules.leased(current, token, clock.now(), lease))
-    if not lane or lane.lease != token:
+    lane = _lease(runtime, name, lease)
+    if lane is None:
         yield None
         return
-
-    def release(mine: Lane, next_due: int | None) -> None:
-        now = clock.now()
-        if not (rules.is_spent(mine, next_due, now) and lanes.delete(mine)):
-            lanes.change(mine, lambda x: rules.released(x, next_due, turn.paused_until, now) if x.lease == token else x)
-
-    turn = Turn(name, records, clock.now() + length)
+    turn = Turn(name, records, runtime.clock.now() + length)
     try:
         yield turn
         next_due = turn.next_due()
     except Exception:
-        release(lane, clock.now() + _AFTER_A_FAULT)
+        _release(runtime, lane, runtime.clock.now() + _AFTER_A_FAULT, turn.paused_until)
         raise
-    release(lane, next_due)
+    _release(runtime, lane, next_due, turn.paused_until)
+
+
+def _lease(runtime: Runtime, name: str, length: int) -> Lane | None:
+    lanes, token = lanes_of(runtime), os.urandom(8).hex()
+    lane = lanes.get(rules.lane_key(name))
+    if lane is None:
+        return None
+    lane = lanes.change(lane, lambda current: rules.leased(current, token, runtime.clock.now(), length))
+    return lane if lane and lane.lease == token else None
+
+
+def _release(runtime: Runtime, leased: Lane, next_due: int | None, paused_until: int) -> None:
+    lanes, now = lanes_of(runtime), runtime.clock.now()
+    if rules.can_be_deleted(leased, next_due, now) and lanes.delete(leased):
+        return
+
+    def release(current: Lane) -> Lane:
+        is_still_ours = current.lease == leased.lease
+        return rules.released(current, next_due, paused_until, now) if is_still_ours else current
+
+    lanes.change(leased, release)

@@ -124,4 +124,4 @@ def _receive(response: Response, file: IO[bytes], limit: int) -> Asset | Failure
         digest.update(block)
         file.write(block)
         block = response.raw.read(_BLOCK, decode_content=True)
-    return Asset(digest.hexdigest(), content_type, size)
+    return Asset(id=digest.hexdigest(), content_type=content_type, size=size)

@@ -14,6 +14,7 @@ from catalog_core.media.store import Reference, set_references
 from catalog_core.stream.batch import Batch, ItemChange
 from catalog_core.webhooks.publish import publish
 from catalog_core.webhooks.rules import Event
+from catalog_core.webhooks.views import MediaFailedData, MediaIngestedData
 
 
 def project(runtime: Runtime, batch: Batch) -> None:
@@ -53,13 +54,13 @@ def _links_by_source(item: Stored | None) -> dict[str, Link]:
 
 
 def _event_of(old: Source, new: Source) -> Event | None:
-    data: dict[str, object] = {"sourceId": new.id, "sourceUrl": new.url}
-    if new.asset and new.asset != old.asset:
+    data: MediaIngestedData | MediaFailedData
+    if new.asset and new.asset.id != (old.asset.id if old.asset else None):
         kind = "media.ingested"
-        data["assetId"] = new.asset.id
+        data = {"sourceId": new.id, "sourceUrl": new.url, "assetId": new.asset.id}
     elif new.status in GIVEN_UP and new.status != old.status:
         kind = "media.ingestion_failed"
-        data["error"] = new.error
+        data = {"sourceId": new.id, "sourceUrl": new.url, "error": new.error}
     else:
         return None
     return Event(new.catalog, kind, new.id, new.checked_at or 0, data, new.rev)

@@ -1,10 +1,11 @@
 """A source is one URL identity in one catalog. These rules say when it is fetched, and what a fetch makes of it."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from catalog_core.base.records import Record
+from catalog_core.base.records import Due, Record
 from catalog_core.base.times import DAY, MINUTE, SECOND
 from catalog_core.base.urls import host_of
 from catalog_core.content.links import Link
@@ -18,7 +19,7 @@ WEEK = 7 * DAY
 _SIGNATURES_KEPT = 20
 
 
-class Asset(NamedTuple):
+class Asset(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     content_type: str
     size: int
@@ -46,13 +47,20 @@ class Source(Record, frozen=True, kw_only=True):
     retries: int = 0
     failing_since: int | None = None
 
+    @classmethod
+    def from_format_1(cls, data: dict[str, Any]) -> dict[str, Any]:
+        if "asset" not in data:
+            return data
+        asset_id, content_type, size = data["asset"]
+        return data | {"asset": {"id": asset_id, "content_type": content_type, "size": size}}
+
     @property
     def key(self) -> tuple[str, str]:
         return source_key(self.catalog, self.id)
 
     @property
-    def due(self) -> tuple[str, int] | None:
-        return None if self.due_at is None else (lane_name(self.catalog, "media", host_of(self.url)), self.due_at)
+    def due(self) -> Due | None:
+        return None if self.due_at is None else Due(lane_name(self.catalog, "media", host_of(self.url)), self.due_at)
 
 
 class Fetched(NamedTuple):

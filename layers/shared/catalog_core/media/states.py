@@ -1,40 +1,47 @@
 """How far each of an item's files has come, as answers show it."""
 
 from collections.abc import Collection
-
-from typing_extensions import TypedDict
+from typing import cast
 
 from catalog_core.aws.runtime import Runtime
 from catalog_core.media import rules
 from catalog_core.media.rules import Source, Status
 from catalog_core.media.store import sources_of
+from catalog_core.media.views import StoredFile
+
+# At most what a state adds to an answer. A link that is signed by a role has over 1 KB of token.
+STATE_BYTES = 2500
 
 
-class MediumState(TypedDict, total=False):
+class MediumState(StoredFile, total=False):
     sourceId: str
     status: Status
     error: str
-    assetId: str
-    assetUrl: str
-    contentType: str
-    sizeBytes: int
 
 
 def states_of(runtime: Runtime, catalog: str, source_ids: Collection[str]) -> dict[str, MediumState]:
     """A source that has no row yet is pending. The IDs must be distinct."""
     states: dict[str, MediumState] = {id: {"sourceId": id, "status": "pending"} for id in source_ids}
-    for source in sources_of(runtime).get_many([rules.source_key(catalog, id) for id in source_ids]):
-        states[source.id] = state_of(runtime, source)
+    sources = sources_of(runtime).get_many([rules.source_key(catalog, id) for id in source_ids])
+    files = files_of(runtime, catalog, sources)
+    for source in sources:
+        state = states[source.id]
+        state["status"] = source.status
+        if source.error:
+            state["error"] = source.error
+        cast(StoredFile, state).update(files[source.id])
     return states
 
 
-def state_of(runtime: Runtime, source: Source) -> MediumState:
-    state: MediumState = {"sourceId": source.id, "status": source.status}
-    if source.error:
-        state["error"] = source.error
-    if asset := source.asset:
-        state["assetId"] = asset.id
-        state["contentType"] = asset.content_type
-        state["sizeBytes"] = asset.size
-        state["assetUrl"] = runtime.bucket("ASSETS").link("get_object", rules.asset_key(source.catalog, asset.id))
-    return state
+def files_of(runtime: Runtime, catalog: str, sources: Collection[Source]) -> dict[str, StoredFile]:
+    """By the source's ID. It is empty for a source that is not stored."""
+    files: dict[str, StoredFile] = {source.id: {} for source in sources}
+    for source in sources:
+        if asset := source.asset:
+            files[source.id] = {
+                "assetId": asset.id,
+                "assetUrl": runtime.bucket("ASSETS").link("get_object", rules.asset_key(catalog, asset.id)),
+                "contentType": asset.content_type,
+                "sizeBytes": asset.size,
+            }
+    return files

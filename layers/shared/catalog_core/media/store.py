@@ -46,5 +46,16 @@ def count_references(runtime: Runtime, source: Source) -> int:
     return runtime.table("MEDIA").count(_references_to(source.catalog, source.id))
 
 
+def count_references_up_to(runtime: Runtime, source: Source, limit: int) -> int:
+    table, partition = runtime.table("MEDIA"), _references_to(source.catalog, source.id)
+    count, after = 0, None
+    while count < limit:
+        rows, after = table.query(partition, after=after, limit=limit - count)
+        count += len(rows)
+        if after is None:
+            break
+    return count
+
+
 def is_referenced(runtime: Runtime, source: Source) -> bool:
-    return bool(runtime.table("MEDIA").query(_references_to(source.catalog, source.id), limit=1)[0])
+    return count_references_up_to(runtime, source, 1) > 0

@@ -37,8 +37,8 @@ def deliver_lane(runtime: Runtime, lane: str, answer_seconds: float = ANSWER_SEC
 
 class _Sender:
     def __init__(self, runtime: Runtime, lane: str, turn: Turn[Delivery], http: Outbound, seconds: float) -> None:
-        catalog, _, webhook_id = lane_parts(lane)
-        self._key = rules.webhooks_partition(catalog), webhook_id
+        parts = lane_parts(lane)
+        self._key = rules.webhooks_partition(parts.catalog), parts.subject
         self._webhooks = webhooks_of(runtime)
         self._deliveries = deliveries_of(runtime)
         self._clock = runtime.clock

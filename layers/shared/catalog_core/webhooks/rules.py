@@ -1,12 +1,13 @@
 """Webhooks, their deliveries, and the retry schedule."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from catalog_core.base.ids import timed_id
 from catalog_core.base.jsonio import dumps
-from catalog_core.base.records import Record
+from catalog_core.base.records import Due, Record
 from catalog_core.base.times import DAY, HOUR, MINUTE, SECOND, format_time
 from catalog_core.lanes.rules import lane_name
 
@@ -22,11 +23,13 @@ DELIVERY_LIFE = 30 * DAY
 
 
 class Event(NamedTuple):
+    """`views.Event` describes its body."""
+
     catalog: str
     type: str
     resource_id: str
     at: int
-    data: dict[str, object]
+    data: Mapping[str, object]
     # Tells this change from any other, and is the same each time that it is dispatched.
     change: str
 
@@ -94,8 +97,8 @@ class Delivery(Record, frozen=True, kw_only=True):
         return deliveries_partition(self.catalog, self.webhook_id), self.id
 
     @property
-    def due(self) -> tuple[str, int] | None:
-        return None if self.due_at is None else (lane_name(self.catalog, "webhook", self.webhook_id), self.due_at)
+    def due(self) -> Due | None:
+        return None if self.due_at is None else Due(lane_name(self.catalog, "webhook", self.webhook_id), self.due_at)
 
     @property
     def expires_at(self) -> int:

@@ -1,9 +1,9 @@
-"""What the webhook endpoints take and answer."""
+"""What the webhook endpoints take and answer, and the bodies of events."""
 
 from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import Field, PlainValidator, WithJsonSchema, with_config
-from typing_extensions import TypedDict
+from typing_extensions import TypeAliasType, TypedDict
 
 from catalog_core.base.times import format_optional, format_time
 from catalog_core.base.urls import MAX_URL_LENGTH, parse_http_url
@@ -23,6 +23,8 @@ EventType = Literal[
     "import.completed",
     "import.failed",
     "import.*",
+    "feed.failed",
+    "feed.*",
     "webhook.test",
     # These never fire: a variant is an item, and stock is one of its fields.
     "stock.adjusted",
@@ -94,6 +96,87 @@ class DeliveryView(TypedDict):
 class DeliveryList(TypedDict):
     deliveries: list[DeliveryView]
     nextCursor: str | None
+
+
+class _Envelope(TypedDict):
+    id: str
+    catalogId: str
+    resourceId: str
+    createdAt: str
+
+
+class ItemEventData(TypedDict):
+    externalSystem: str
+    externalId: str
+    voopId: str
+    sku: str | None
+    version: int
+    changedFields: NotRequired[Annotated[list[str], Field(description="Only on item.updated.")]]
+
+
+class ItemEvent(_Envelope):
+    type: Literal["item.created", "item.updated", "item.deleted"]
+    data: ItemEventData
+
+
+class MediaIngestedData(TypedDict):
+    sourceId: str
+    sourceUrl: str
+    assetId: str
+
+
+class MediaIngestedEvent(_Envelope):
+    type: Literal["media.ingested"]
+    data: MediaIngestedData
+
+
+class MediaFailedData(TypedDict):
+    sourceId: str
+    sourceUrl: str
+    error: str | None
+
+
+class MediaFailedEvent(_Envelope):
+    type: Literal["media.ingestion_failed"]
+    data: MediaFailedData
+
+
+class ImportEventData(TypedDict):
+    jobId: str
+    status: Literal["completed", "completed_with_errors", "failed", "cancelled"]
+    counts: dict[str, int]
+
+
+class ImportEvent(_Envelope):
+    type: Literal["import.completed", "import.failed"]
+    data: ImportEventData
+
+
+class FeedFailedData(TypedDict):
+    feedId: str
+    url: str
+    error: str
+    jobId: NotRequired[str]
+
+
+class FeedFailedEvent(_Envelope):
+    type: Literal["feed.failed"]
+    data: FeedFailedData
+
+
+class WebhookTestData(TypedDict):
+    webhookId: str
+
+
+class WebhookTestEvent(_Envelope):
+    type: Literal["webhook.test"]
+    data: WebhookTestData
+
+
+# The body of a delivery. Its `type` tells which of these it is.
+Event = TypeAliasType(
+    "Event", ItemEvent | MediaIngestedEvent | MediaFailedEvent | ImportEvent | FeedFailedEvent | WebhookTestEvent
+)
 
 
 def webhook_view(webhook: Webhook) -> WebhookView:

@@ -56,8 +56,9 @@ def test_the_current_format_has_a_dump_with_every_kind_of_row():
 
 def test_every_row_is_read_whole(dump):
     for row in records(dump):
-        again = to_row(from_row(row, models()[row["kind"]["S"]]))
-        assert covers(json.loads(again["data"]["S"]), json.loads(row["data"]["S"]))
+        model, data = models()[row["kind"]["S"]], json.loads(row["data"]["S"])
+        again = to_row(from_row(row, model))
+        assert covers(json.loads(again["data"]["S"]), model.from_format_1(data) if dump["format"] == 1 else data)
         assert again | {"data": None, "fmt": None} == row | {"data": None, "fmt": None}
     for row in dump["tables"]["ITEMS"]:
         again = msgspec.to_builtins(rows.to_row(rows.catalog_of(row), rows.from_row(row)))

@@ -1,8 +1,15 @@
 """The base of everything that is stored besides items."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import msgspec
+
+
+class Due(NamedTuple):
+    """The lane in which a record waits for work, and from when."""
+
+    lane: str
+    at: int
 
 
 class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -21,8 +28,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         raise NotImplementedError
 
     @property
-    def due(self) -> tuple[str, int] | None:
-        """The lane in which this record waits for work, and from when."""
+    def due(self) -> Due | None:
         return None
 
     @property

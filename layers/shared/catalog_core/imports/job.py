@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from catalog_core.base.records import Record
+from catalog_core.base.records import Due, Record
 from catalog_core.base.times import DAY, MINUTE
 
 JobStatus = Literal["pending", "queued", "processing", "completed", "completed_with_errors", "failed", "cancelled"]
@@ -116,8 +116,8 @@ class Job(Record, frozen=True, kw_only=True):
         return job_key(self.catalog, self.id)
 
     @property
-    def due(self) -> tuple[str, int] | None:
-        return (SCHEDULE, self.heard_at + STALLED_AFTER) if self.is_running else None
+    def due(self) -> Due | None:
+        return Due(SCHEDULE, self.heard_at + STALLED_AFTER) if self.is_running else None
 
     @property
     def expires_at(self) -> int:

@@ -30,7 +30,7 @@ def ended(job: Job, status: JobStatus, now: int, error: str | None = None) -> Jo
 
 def nudged(job: Job, now: int) -> Job:
     """Nothing has been heard of the job for too long, so its tasks are queued again."""
-    if not job.due or job.due[1] > now:
+    if not job.due or job.due.at > now:
         return job
     if job.nudges >= MAX_NUDGES:
         return ended(job, "failed", now, "The job stopped making progress. What was written stays; import it again.")

@@ -33,7 +33,7 @@ def to_row(record: Record) -> Row:
     if record.rev:
         row["rev"] = {"S": record.rev}
     if due := record.due:
-        row |= {"lane": {"S": due[0]}, "dueAt": {"N": str(due[1])}}
+        row |= {"lane": {"S": due.lane}, "dueAt": {"N": str(due.at)}}
     if record.expires_at:
         row["expires"] = expiry(record.expires_at)
     return row
@@ -121,7 +121,7 @@ class RecordStore(Generic[R]):
         keys = (key for key, at in self.table.due(lane, now, _INDEX_PAGE) if not skip(key, at))
         while batch := list(islice(keys, 100)):
             records = [from_row(row, self._model) for row in self.table.get_many(batch)]
-            yield from sorted((r for r in records if r.due and r.due[1] <= now), key=lambda r: r.due or ())
+            yield from sorted((r for r in records if r.due and r.due.at <= now), key=lambda r: r.due or ())
 
     def next_due(self, lane: str) -> int | None:
         return next((at for _, at in self.table.due(lane, _NEVER, 1)), None)

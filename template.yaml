@@ -23,6 +23,11 @@ Parameters:
     Default: 7
     MinValue: 0
     Description: How often stored images are checked for changes. 0 is never.
+  HistoryDays:
+    Type: Number
+    Default: 90
+    MinValue: 1
+    Description: How long changes are kept, for the history of items and the change feed.
   RequestsPerSecond:
     Type: Number
     Default: 500
@@ -56,8 +61,10 @@ Globals:
         OUTBOUND_ALLOW: !Ref OutboundAllow
         MEDIA_CONCURRENCY: !Ref MediaConcurrency
         MEDIA_RECHECK_DAYS: !Ref MediaRecheckDays
+        HISTORY_DAYS: !Ref HistoryDays
         ITEMS_TABLE: !Ref ItemsTable
         SKUS_TABLE: !Ref SkusTable
+        CHANGES_TABLE: !Ref ChangesTable
         MEDIA_TABLE: !Ref MediaTable
         IMPORTS_TABLE: !Ref ImportsTable
         WEBHOOKS_TABLE: !Ref WebhooksTable
@@ -160,6 +167,16 @@ Resources:
           - Effect: Allow
             Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem]
             Resource: !GetAtt MediaTable.Arn
+
+  ReadChanges:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query]
+            Resource: !GetAtt ChangesTable.Arn
 
   # A worker leases a lane, and deletes it once it has long been empty.
   TakeLane:
@@ -295,6 +312,32 @@ Resources:
         Route:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: DELETE, Path: /api/v1/catalog/item}
+
+  GetItemHistory:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: changes.get_item_history.handler
+      Policies:
+        - !Ref CheckKey
+        - !Ref ReadChanges
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/v1/catalog/item/history}
+
+  ListChanges:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: changes.list_changes.handler
+      Policies:
+        - !Ref CheckKey
+        - !Ref ReadChanges
+        - Statement:
+            - {Effect: Allow, Action: dynamodb:BatchGetItem, Resource: !GetAtt ItemsTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/v1/catalog/changes}
 
   ListMedia:
     Type: AWS::Serverless::Function
@@ -585,6 +628,9 @@ Resources:
             - Effect: Allow
               Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem]
               Resource: !GetAtt LanesTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:BatchWriteItem]
+              Resource: !GetAtt ChangesTable.Arn
             - {Effect: Allow, Action: s3:PutObject, Resource: !Sub "${SetAsideBucket.Arn}/*"}
             - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt SetAsideBucket.Arn}
             - Effect: Allow
@@ -865,6 +911,18 @@ Resources:
       PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
       KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
       AttributeDefinitions: [{AttributeName: pk, AttributeType: S}, {AttributeName: sk, AttributeType: S}]
+
+  # The change log of each catalog.
+  ChangesTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+      AttributeDefinitions: [{AttributeName: pk, AttributeType: S}, {AttributeName: sk, AttributeType: S}]
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
 
   # Media sources and their references.
   MediaTable:

@@ -60,7 +60,8 @@ def sample_events() -> dict[str, dict[str, Any]]:
     events = {"GetOpenapi": gateway_event("GET", "/openapi.json", {})}
     for name, endpoint in endpoints().items():
         route = endpoint.route
-        target = route.path.format_map(_IN_PATH) + ("?externalSystem=erp&externalId=1001" * (route.path == "/item"))
+        query = "?externalSystem=erp&externalId=1001" if route.path in ("/item", "/item/history") else ""
+        target = route.path.format_map(_IN_PATH) + query
         event = gateway_event(route.method, target, {"Authorization": f"Bearer {SAMPLE_KEY}"})
         # As text, so that it can be edited.
         event["body"] = endpoint.body_model and json.dumps(_BODIES[model_of(endpoint.body_model).__name__])

@@ -7,7 +7,7 @@ from tests.support.api import item
 from tests.support.invariants import broken_invariants
 from tests.support.origin import file, png, status
 
-NOTHING = Repairs(0, 0, 0, 0, 0, 0)
+NOTHING = Repairs(0, 0, 0, 0, 0, 0, 0)
 
 
 @pytest.fixture

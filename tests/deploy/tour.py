@@ -8,6 +8,7 @@ def tour(api, origin):
     assert api.get("/openapi.json").body["openapi"].startswith("3.1")
     webhook = api.webhook(origin.serve("/hook", status(200)))
     items(api)
+    changes(api)
     media(api, origin)
     imports(api)
     webhooks(api, origin, webhook)
@@ -24,6 +25,12 @@ def items(api):
     assert (api.read("gid://shop/1")["sku"], api.get(by_query).data["sku"]) == ("C", "D")
     assert api.on_item("DELETE", "gid://shop/1").data["outcome"] == "deleted"
     assert api.call("DELETE", by_query).data["outcome"] == "deleted"
+
+
+def changes(api):
+    api.eventually(lambda: len(api.get("/changes").data["changes"]) == 6)
+    history = api.listed("/item/history?externalSystem=erp&externalId=2", "changes")
+    assert [change["type"] for change in history] == ["item.deleted", "item.updated", "item.created"]
 
 
 def media(api, origin):

@@ -8,6 +8,7 @@ import msgspec
 from catalog_core.aws.dynamo import Row
 from catalog_core.aws.runtime import Runtime
 from catalog_core.background.dispatch import dispatch
+from catalog_core.changes.missed import log_missed_changes
 from catalog_core.content import rows
 from catalog_core.content.canonical import ItemKey, links_of
 from catalog_core.content.links import Link
@@ -30,6 +31,7 @@ class Repairs(NamedTuple):
     references_made: int
     references_removed: int
     lanes_woken: int
+    changes_logged: int
 
 
 def repair(runtime: Runtime) -> Repairs:
@@ -52,7 +54,8 @@ def repair(runtime: Runtime) -> Repairs:
         if awake.due_at is None or awake.due_at <= due[awake.name]:
             del due[awake.name]
     wake(runtime, due)
-    return Repairs(letters, changes, sum(n for n, _ in made), sum(n for _, n in made), removed, len(due))
+    logged = log_missed_changes(runtime)
+    return Repairs(letters, changes, sum(n for n, _ in made), sum(n for _, n in made), removed, len(due), logged)
 
 
 def _replay_set_aside(runtime: Runtime) -> int:

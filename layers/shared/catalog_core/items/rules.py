@@ -30,6 +30,10 @@ class Moment(NamedTuple):
     def is_before(self, stored: Stored) -> bool:
         return self.as_of is not None and self.as_of < stored.as_of
 
+    def after(self, stored: Stored | None) -> int:
+        """History goes by `updated_at`, so it must rise with each change, even after a lost race or on a slow clock."""
+        return max(self.now, stored.updated_at + 1) if stored else self.now
+
     def stamp(self, stored: Stored | None) -> int:
         return max(self.now if self.as_of is None else self.as_of, stored.as_of if stored else 0)
 
@@ -47,7 +51,7 @@ def upsert(item: Item, moment: Moment, stored: Stored | None) -> Decision:
     row = Stored(
         key=item.key,
         as_of=moment.stamp(stored),
-        updated_at=moment.now,
+        updated_at=moment.after(stored),
         source_time=known if sent is None else sent,
         hash=item.hash,
         voop_id=live.voop_id if live else str(uuid4()),
@@ -77,7 +81,7 @@ def delete(
     tombstone = Stored(
         key=key,
         as_of=moment.stamp(stored),
-        updated_at=moment.now,
+        updated_at=moment.after(stored),
         source_time=None if source_time is None else source_time + 1,
         deleted_voop_id=(stored.voop_id or stored.deleted_voop_id) if stored else None,
         deleted_version=(stored.version or stored.deleted_version) if stored else None,

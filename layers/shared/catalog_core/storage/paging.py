@@ -1,17 +1,15 @@
 """Lists: pages of rows from a run of partitions, and the cursors that join the pages."""
 
-from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Callable, Sequence
 from typing import Annotated, Generic, NamedTuple, TypeVar
-from zlib import crc32
 
 import msgspec
 from pydantic import Field, with_config
 from typing_extensions import TypedDict
 
 from catalog_core.aws.dynamo import Row, Table
-from catalog_core.base.errors import InvalidInput
 from catalog_core.base.validation import CLOSED
+from catalog_core.storage.cursors import decode_cursor, encode_cursor, wrong_cursor
 
 T = TypeVar("T")
 
@@ -20,10 +18,12 @@ DEFAULT_LIMIT = 100
 MAX_PAGE_BYTES = 1_500_000
 MAX_QUERIES = 40
 
+Limit = Annotated[int, Field(ge=1, le=500, description=f"{DEFAULT_LIMIT} by default. A page may be shorter.")]
+
 
 @with_config(CLOSED)
 class PageQuery(TypedDict, total=False):
-    limit: Annotated[int, Field(ge=1, le=500, description=f"{DEFAULT_LIMIT} by default. A page may be shorter.")]
+    limit: Limit
     cursor: Annotated[str, Field(description="The nextCursor of the page before.")]
 
 
@@ -69,33 +69,18 @@ def read_page(
             if (entry := keep(row)) is None:
                 passed_over += 1
             elif len(entries) == limit or weight > MAX_PAGE_BYTES:
-                return Page(entries, _encode(at, scope))
+                return Page(entries, encode_cursor(at, scope))
             else:
                 entries.append(entry)
                 weight += size(entry)
             at = _Position(at.partition, row["sk"]["S"], at.rows_read + 1)
         if not more:
             at = _Position(at.partition + 1, None, at.rows_read)
-    return Page(entries, _encode(at, scope) if at.partition < len(partitions) else None)
-
-
-def _check(position: bytes, scope: str) -> bytes:
-    # No secret is needed: a cursor names a place in the caller's own partitions, never a partition.
-    return crc32(scope.encode() + position).to_bytes(4)
-
-
-def _encode(at: _Position, scope: str) -> str:
-    position = msgspec.json.encode(at)
-    return urlsafe_b64encode(_check(position, scope) + position).decode().rstrip("=")
+    return Page(entries, encode_cursor(at, scope) if at.partition < len(partitions) else None)
 
 
 def _decode(cursor: str, scope: str, prefix: str) -> _Position:
-    try:
-        raw = urlsafe_b64decode(cursor + "==")
-        at = msgspec.json.decode(raw[4:], type=_Position)
-        possible = at.after is None or (at.after.startswith(prefix) and len(at.after.encode()) <= 1024)
-        if possible and raw[:4] == _check(raw[4:], scope):
-            return at
-    except (ValueError, msgspec.DecodeError):
-        pass
-    raise InvalidInput.at("cursor", "must be the nextCursor of this same list, in this catalog")
+    at = decode_cursor(cursor, scope, _Position)
+    if at.after is not None and not (at.after.startswith(prefix) and len(at.after.encode()) <= 1024):
+        raise wrong_cursor()
+    return at

@@ -1,4 +1,9 @@
 import pytest
+from botocore.exceptions import ClientError
+
+from catalog_core.aws.runtime import BUCKETS_WITH_VERSIONS
+from catalog_core.base.errors import Unavailable
+from tests.support.template import properties
 
 
 @pytest.fixture
@@ -46,3 +51,45 @@ def test_what_the_listings_and_deletions_need(world, bucket):
         {("s3:ListBucketVersions", "ImportsBucket")},
         {("s3:DeleteObjectVersion", "ImportsBucket/*")},
     ]
+
+
+def deny_objects(world, times):
+    """As S3 may in a bucket's first 15 minutes with versions."""
+    turns = iter(range(times))
+
+    def before_call(call):
+        if call.operation in ("get_object", "head_object") and next(turns, None) is not None:
+            raise ClientError({"Error": {"Code": "404" if call.operation == "head_object" else "NoSuchKey"}}, "")
+
+    world.before_call = before_call
+
+
+READS = [
+    lambda bucket: bucket.get("a"),
+    lambda bucket: bucket.find("a"),
+    lambda bucket: b"".join(bucket.blocks("a")),
+    lambda bucket: bucket.put_first("a", b"other"),
+    lambda bucket: b"x" * bucket.latest("a").size,
+]
+
+
+@pytest.mark.parametrize("read", READS)
+def test_an_object_that_s3_denies_is_never_taken_for_missing(world, bucket, read):
+    bucket.put("a", b"x")
+    deny_objects(world, 3)
+    assert read(bucket) == b"x"
+    deny_objects(world, 1000)
+    with pytest.raises(Unavailable):
+        read(bucket)
+
+
+def test_a_longer_key_does_not_stand_for_a_missing_one(bucket):
+    bucket.put("ab", b"x")
+    assert (bucket.find("a"), bucket.latest("a")) == (None, None)
+
+
+def test_the_runtime_knows_which_buckets_have_versions(world):
+    named = {
+        name.lower() for name, bucket in properties("AWS::S3::Bucket").items() if "VersioningConfiguration" in bucket
+    }
+    assert {world.settings[f"{name}_BUCKET"] for name in BUCKETS_WITH_VERSIONS} == named

@@ -1,19 +1,23 @@
 """The template's tables, buckets and queues on moto, and clients that hold each function to its IAM policy."""
 
 import json
-from threading import RLock
+from collections import defaultdict
+from copy import copy
+from threading import RLock, local
 from typing import NamedTuple
 
 import boto3
 from botocore.exceptions import ClientError
 from botocore.paginate import Paginator
 from moto.dynamodb.models import DynamoDBBackend
+from moto.dynamodb.models.table import Table
 
 from catalog_core.aws.clients import code_of, make_client
 from catalog_core.aws.runtime import Runtime
 from tests.support import partiql
-from tests.support.template import permissions, properties, target, template
+from tests.support.template import functions, permissions, properties, target, template
 
+SERVICES = ("dynamodb", "s3", "sqs")
 WRITES = {
     "put_item",
     "delete_item",
@@ -41,7 +45,7 @@ class Call(NamedTuple):
 
 def create_resources(session):
     """Returns the functions' environment. A resource has its logical name, in lower case for a bucket."""
-    dynamodb, s3, sqs = (session.client(service) for service in ("dynamodb", "s3", "sqs"))
+    dynamodb, s3, sqs = (session.client(service) for service in SERVICES)
     values = {name: str(parameter["Default"]) for name, parameter in template()["Parameters"].items()}
     for name, table in properties("AWS::DynamoDB::Table").items():
         options = {
@@ -99,16 +103,49 @@ def needs_of(operation, params):
     }
 
 
+def _backup(table, _):
+    """moto copies whole tables before a transaction. Ours only put and delete, so the rows can be shared."""
+    backup = copy(table)
+    backup.items = defaultdict(dict, {pk: copy(rows) for pk, rows in table.items.items()})
+    if table.stream_shard:
+        backup.stream_shard = copy(table.stream_shard)
+        backup.stream_shard.items = list(table.stream_shard.items)
+    return backup
+
+
+class _CallersPatience(local):
+    """All functions share the clients here, so their hooks get the patience of the one that this thread serves."""
+
+    def __init__(self, lock):
+        self._lock = lock
+        self.current = None
+
+    def timeout(self):
+        return self.current.timeout()
+
+    def pause(self, failures):
+        # Other threads make their calls meanwhile.
+        self._lock.release()
+        try:
+            return self.current.pause(failures)
+        finally:
+            self._lock.acquire()
+
+
 class Aws:
     """One set of clients, made as the functions make theirs."""
 
     def __init__(self):
         DynamoDBBackend.batch_execute_statement = partiql.execute_batch
+        Table.__deepcopy__ = _backup
         self.session = boto3.Session("test", "test", region_name="us-east-1")
-        self.clients = {service: make_client(self.session, service) for service in ("dynamodb", "s3", "sqs")}
-        self.plain = {service: self.session.client(service) for service in ("dynamodb", "s3", "sqs")}
         # moto is not safe for threads. With this, its calls are as atomic as DynamoDB's.
         self.lock = RLock()
+        self.patience = _CallersPatience(self.lock)
+        self.clients = {service: make_client(self.session, service, self.patience) for service in SERVICES}
+        self.plain = {service: self.session.client(service) for service in SERVICES}
+        # Whether a function has only its Timeout, on the world's clock. Most tests move that clock at will.
+        self.limits_time = False
 
     def client(self, service):
         return self.plain[service]
@@ -118,14 +155,16 @@ class WatchedRuntime(Runtime):
     def __init__(self, world, function):
         super().__init__(world.settings, None, world.clock)
         self._world, self._function = world, function
+        if function and world.aws.limits_time:
+            self.patience.limit_to(functions()[function].get("Timeout", template()["Globals"]["Function"]["Timeout"]))
 
     def client(self, service):
-        return _WatchedClient(self._world, self._function, self._world.aws.clients[service])
+        return _WatchedClient(self._world, self._function, self._world.aws.clients[service], self.patience)
 
 
 class _WatchedClient:
-    def __init__(self, world, function, client):
-        self._world, self._function, self._client = world, function, client
+    def __init__(self, world, function, client, patience):
+        self._world, self._function, self._client, self._patience = world, function, client, patience
 
     def _allow(self, operation, params):
         call = Call(self._function, operation, params, needs_of(operation, params))
@@ -154,6 +193,7 @@ class _WatchedClient:
                 self._world.sent_to.add(params["QueueUrl"])
             with self._world.aws.lock:
                 self._world.calls.append(watched)
+                self._world.aws.patience.current = self._patience
                 try:
                     return getattr(self._client, operation)(**params)
                 except ClientError as error:

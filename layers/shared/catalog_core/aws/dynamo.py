@@ -1,34 +1,34 @@
 """A DynamoDB table. Rows are in the wire format, which is also that of stream records."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from botocore.exceptions import ClientError
 
 from catalog_core.aws import partiql
-from catalog_core.aws.clients import busy_as_unavailable, code_of, send_all, tries
+from catalog_core.aws.clients import busy_as_unavailable, code_of, entry_error
+from catalog_core.aws.key_range import KeyRange
+from catalog_core.aws.patience import Patience
 from catalog_core.aws.threads import in_batches, side_by_side
 from catalog_core.base.errors import Unavailable
 from catalog_core.base.times import SECOND, Clock
+
+if TYPE_CHECKING:
+    from types_boto3_dynamodb import DynamoDBClient
+    from types_boto3_dynamodb.type_defs import BatchStatementRequestTypeDef as Statement
 
 Row = dict[str, Any]
 Condition = dict[str, Any]
 Action = dict[str, Any]
 
 MAX_ACTIONS = 100
-_LOST_RACE = {
-    "ConditionalCheckFailedException",
-    "TransactionCanceledException",
-    "TransactionConflictException",
-    "TransactionInProgressException",
-}
-# How one statement of a batch fails.
+_LOST_RACE = {"ConditionalCheckFailedException", "TransactionConflictException"}
+# How one statement of a batch, or one action of a transaction, fails.
 _LOST = {"ConditionalCheckFailed", "DuplicateItem", "TransactionConflict"}
 _BUSY = {"ThrottlingError", "ProvisionedThroughputExceeded", "RequestLimitExceeded", "InternalServerError"}
-_LOWEST_KEY = "\x00"
 
 
 class Written(Enum):
@@ -80,36 +80,35 @@ def has_expired(row: Row, now: int) -> bool:
 class Table:
     """Reads are strongly consistent, except those of an index."""
 
-    def __init__(self, client: Any, name: str, clock: Clock) -> None:
+    def __init__(self, client: "DynamoDBClient", name: str, clock: Clock, patience: Patience | None = None) -> None:
         self._client = client
+        self._patience = patience or Patience(clock)
         self.name = name
         self.clock = clock
 
-    def _call(self, operation: str, **params: object) -> dict[str, Any]:
-        with busy_as_unavailable():
-            answer: dict[str, Any] = getattr(self._client, operation)(**params)
-        return answer
-
+    @busy_as_unavailable()
     def get(self, key: Key) -> Row | None:
-        return self._call("get_item", TableName=self.name, Key=key.wire(), ConsistentRead=True).get("Item")
+        return self._client.get_item(TableName=self.name, Key=key.wire(), ConsistentRead=True).get("Item")
 
     def get_many(self, keys: Sequence[Key]) -> list[Row]:
         """The rows that exist, in any order. The keys must be distinct."""
         return [row for rows in side_by_side(self._get_batch, in_batches(keys, 100)) for row in rows]
 
+    @busy_as_unavailable()
     def _get_batch(self, keys: Sequence[Key]) -> list[Row]:
         rows: list[Row] = []
-        left = [key.wire() for key in keys]
-        for _ in tries(self.clock):
-            answer = self._call("batch_get_item", RequestItems={self.name: {"Keys": left, "ConsistentRead": True}})
-            rows += answer["Responses"].get(self.name, ())
-            left = answer.get("UnprocessedKeys", {}).get(self.name, {}).get("Keys")
-            if not left:
-                break
+
+        def send(left: Sequence[Row]) -> Sequence[Row]:
+            answer = self._client.batch_get_item(RequestItems={self.name: {"Keys": left, "ConsistentRead": True}})
+            rows.extend(answer["Responses"].get(self.name, ()))
+            unread = answer.get("UnprocessedKeys", {}).get(self.name)
+            return unread["Keys"] if unread else []
+
+        self._patience.send_all(send, [key.wire() for key in keys])
         return rows
 
     def put(self, row: Row, condition: Condition) -> bool:
-        return self._on_condition("put_item", TableName=self.name, Item=row, **condition)
+        return _on_condition(lambda: self._client.put_item(TableName=self.name, Item=row, **condition))
 
     def put_each(self, puts: Sequence[ConditionalPut], attributes: Collection[str]) -> list[Written]:
         """Writes each row on its own condition. Their keys must be distinct.
@@ -133,46 +132,36 @@ class Table:
         except Unavailable:
             return Written.UNAVAILABLE
 
-    def _execute(self, statements: Sequence[partiql.Statement]) -> list[Written]:
+    def _execute(self, statements: Sequence["Statement"]) -> list[Written]:
         results = [Written.UNAVAILABLE] * len(statements)
 
+        @busy_as_unavailable()
         def send(positions: Sequence[int]) -> list[int]:
-            answer = self._call("batch_execute_statement", Statements=[statements[at] for at in positions])
+            answer = self._client.batch_execute_statement(Statements=[statements[at] for at in positions])
             for at, response in zip(positions, answer["Responses"], strict=True):
-                results[at] = _outcome(response.get("Error"))
+                results[at] = _outcome("BatchExecuteStatement", response.get("Error"))
             return [at for at in positions if results[at] is Written.UNAVAILABLE]
 
         with suppress(Unavailable):
-            send_all(self.clock, send, range(len(statements)))
+            self._patience.send_all(send, range(len(statements)))
         return results
 
     def delete(self, key: Key, condition: Condition) -> bool:
-        return self._on_condition("delete_item", TableName=self.name, Key=key.wire(), **condition)
-
-    def _on_condition(self, operation: str, **params: object) -> bool:
-        try:
-            self._call(operation, **params)
-        except ClientError as error:
-            if code_of(error) in _LOST_RACE:
-                return False
-            raise
-        return True
+        return _on_condition(lambda: self._client.delete_item(TableName=self.name, Key=key.wire(), **condition))
 
     def write_many(self, puts: Sequence[Row], deletes: Sequence[Key] = ()) -> None:
         requests: list[Action] = [{"PutRequest": {"Item": row}} for row in puts]
         requests += [{"DeleteRequest": {"Key": key.wire()}} for key in deletes]
-        side_by_side(self._write_batch, in_batches(requests, 25))
+        side_by_side(lambda batch: self._patience.send_all(self._write_batch, batch), in_batches(requests, 25))
 
-    def _write_batch(self, left: Sequence[Action]) -> None:
-        for _ in tries(self.clock):
-            answer = self._call("batch_write_item", RequestItems={self.name: left})
-            left = answer.get("UnprocessedItems", {}).get(self.name)
-            if not left:
-                break
+    @busy_as_unavailable()
+    def _write_batch(self, requests: Sequence[Any]) -> Sequence[Any]:
+        answer = self._client.batch_write_item(RequestItems={self.name: requests})
+        return answer.get("UnprocessedItems", {}).get(self.name, [])
 
+    @busy_as_unavailable()
     def add_one(self, key: Key, expires: int) -> int:
-        answer = self._call(
-            "update_item",
+        answer = self._client.update_item(
             TableName=self.name,
             Key=key.wire(),
             UpdateExpression="ADD tally :one SET expires = :expires",
@@ -189,8 +178,26 @@ class Table:
 
     def transact(self, actions: Sequence[Action]) -> bool:
         """Writes all or none. False where a condition failed or another writer was in the way."""
-        return self._on_condition("transact_write_items", TransactItems=actions)
+        for _ in self._patience.attempts():
+            if (written := self._transact_once(actions)) is not Written.UNAVAILABLE:
+                break
+        return written is Written.YES
 
+    @busy_as_unavailable()
+    def _transact_once(self, actions: Sequence[Any]) -> Written:
+        try:
+            self._client.transact_write_items(TransactItems=actions)
+        except ClientError as error:
+            reasons = error.response.get("CancellationReasons", ())
+            outcomes = {_outcome("TransactWriteItems", reason) for reason in reasons}
+            # With a failed condition, it would be in vain to wait for the throttled actions.
+            for outcome in (Written.NO, Written.UNAVAILABLE):
+                if outcome in outcomes:
+                    return outcome
+            raise
+        return Written.YES
+
+    @busy_as_unavailable()
     def query(
         self,
         pk: str,
@@ -202,31 +209,27 @@ class Table:
         descending: bool = False,
     ) -> tuple[list[Row], str | None]:
         """A page of a partition, and the sort key to go on after. `through` is the highest sort key to give."""
-        # DynamoDB refuses bounds that cross, and a start outside them.
-        if through is not None and through < (prefix or _LOWEST_KEY):
+        keys = KeyRange(pk, prefix, through)
+        if not keys.has_more(after, descending):
             return [], None
-        params = _in_partition(pk, prefix, through) | {"ScanIndexForward": not descending}
-        if after:
-            below = after < prefix
-            above = (after > prefix and not after.startswith(prefix)) or (through is not None and after > through)
-            if below if descending else (above or after == through):
-                return [], None
-            if not below and not above:
-                params["ExclusiveStartKey"] = Key(pk, after).wire()
+        params: dict[str, Any] = keys.params() | {"ScanIndexForward": not descending}
+        if after and keys.has(after):
+            params["ExclusiveStartKey"] = Key(pk, after).wire()
         if limit:
             params["Limit"] = limit
-        answer = self._call("query", TableName=self.name, **params)
+        answer = self._client.query(TableName=self.name, **params)
         last = answer.get("LastEvaluatedKey")
         return answer["Items"], last["sk"]["S"] if last else None
 
     def partition(self, pk: str) -> Iterator[Row]:
-        return (row for page in self._pages("query", _in_partition(pk)) for row in page["Items"])
+        return (row for page in self._pages(self._client.query, KeyRange(pk).params()) for row in page["Items"])
 
     def count(self, pk: str) -> int:
-        return sum(page["Count"] for page in self._pages("query", _in_partition(pk) | {"Select": "COUNT"}))
+        pages = self._pages(self._client.query, KeyRange(pk).params() | {"Select": "COUNT"})
+        return sum(page["Count"] for page in pages)
 
     def scan(self) -> Iterator[list[Row]]:
-        return (page["Items"] for page in self._pages("scan", {"ConsistentRead": True}))
+        return (page["Items"] for page in self._pages(self._client.scan, {"ConsistentRead": True}))
 
     def due(self, lane: str, until: int, page_size: int) -> Iterator[tuple[Key, int]]:
         """The lane's rows with their due times, earliest first."""
@@ -236,37 +239,35 @@ class Table:
             "ExpressionAttributeValues": {":lane": {"S": lane}, ":until": {"N": str(until)}},
             "Limit": page_size,
         }
-        return ((Key.of(row), int(row["dueAt"]["N"])) for page in self._pages("query", params) for row in page["Items"])
+        pages = self._pages(self._client.query, params)
+        return ((Key.of(row), int(row["dueAt"]["N"])) for page in pages for row in page["Items"])
 
-    def _pages(self, operation: str, params: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    def _pages(self, read: Callable[..., Mapping[str, Any]], params: dict[str, Any]) -> Iterator[Mapping[str, Any]]:
         while True:
-            page = self._call(operation, TableName=self.name, **params)
+            with busy_as_unavailable():
+                page = read(TableName=self.name, **params)
             yield page
             if not page.get("LastEvaluatedKey"):
                 return
             params = params | {"ExclusiveStartKey": page["LastEvaluatedKey"]}
 
 
-def _in_partition(pk: str, prefix: str = "", through: str | None = None) -> dict[str, Any]:
-    expression, values = "pk = :pk", {":pk": pk}
-    if through is not None and through.startswith(prefix):
-        expression += " AND sk BETWEEN :a AND :b"
-        values |= {":a": prefix or _LOWEST_KEY, ":b": through}
-    elif prefix:
-        expression += " AND begins_with(sk, :x)"
-        values |= {":x": prefix}
-    return {
-        "KeyConditionExpression": expression,
-        "ExpressionAttributeValues": {name: {"S": value} for name, value in values.items()},
-        "ConsistentRead": True,
-    }
+@busy_as_unavailable()
+def _on_condition(write: Callable[[], object]) -> bool:
+    try:
+        write()
+    except ClientError as error:
+        if code_of(error) in _LOST_RACE:
+            return False
+        raise
+    return True
 
 
-def _outcome(error: dict[str, Any] | None) -> Written:
-    if not error:
+def _outcome(operation: str, error: Mapping[str, Any] | None) -> Written:
+    if not error or error["Code"] == "None":
         return Written.YES
     if error["Code"] in _LOST:
         return Written.NO
     if error["Code"] in _BUSY:
         return Written.UNAVAILABLE
-    raise ClientError({"Error": {"Code": error["Code"], "Message": error.get("Message", "")}}, "BatchExecuteStatement")
+    raise entry_error(operation, error)

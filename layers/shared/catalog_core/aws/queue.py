@@ -2,11 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from catalog_core.aws.clients import tries
+from catalog_core.aws.clients import busy_as_unavailable, entry_error
+from catalog_core.aws.patience import Patience
 from catalog_core.aws.threads import in_batches, side_by_side
 from catalog_core.base.times import Clock
+
+if TYPE_CHECKING:
+    from types_boto3_sqs import SQSClient
 
 # A poll without a wait asks only some of the servers.
 _POLL_SECONDS = 1
@@ -19,27 +23,32 @@ class Message(NamedTuple):
 
 
 class Queue:
-    def __init__(self, client: Any, url: str, clock: Clock) -> None:
+    def __init__(self, client: "SQSClient", url: str, clock: Clock, patience: Patience | None = None) -> None:
         self._client = client
         self._url = url
-        self._clock = clock
+        self._patience = patience or Patience(clock)
 
     def send(self, messages: Sequence[Message]) -> None:
-        side_by_side(self._send_batch, in_batches(messages, 10))
+        side_by_side(lambda batch: self._patience.send_all(self._send_batch, batch), in_batches(messages, 10))
 
-    def _send_batch(self, messages: Sequence[Message]) -> None:
-        # On a standard queue the group makes SQS share the workers fairly between catalogs.
-        left = [
-            {"Id": str(index), "MessageGroupId": catalog, "MessageBody": body, "DelaySeconds": delay}
-            for index, (catalog, body, delay) in enumerate(messages)
-        ]
-        for _ in tries(self._clock):
-            answer = self._client.send_message_batch(QueueUrl=self._url, Entries=left)
-            failed = {entry["Id"] for entry in answer.get("Failed", ())}
-            left = [entry for entry in left if entry["Id"] in failed]
-            if not left:
-                break
+    @busy_as_unavailable()
+    def _send_batch(self, messages: Sequence[Message]) -> list[Message]:
+        answer = self._client.send_message_batch(
+            QueueUrl=self._url,
+            # On a standard queue the group makes SQS share the workers fairly between catalogs.
+            Entries=[
+                {"Id": str(index), "MessageGroupId": catalog, "MessageBody": body, "DelaySeconds": delay}
+                for index, (catalog, body, delay) in enumerate(messages)
+            ],
+        )
+        left = []
+        for failure in answer.get("Failed", ()):
+            if failure["SenderFault"] and failure["Code"] not in ("RequestThrottled", "ThrottlingException"):
+                raise entry_error("SendMessageBatch", failure)
+            left.append(messages[int(failure["Id"])])
+        return left
 
+    @busy_as_unavailable()
     def replay_dead_letters(self) -> int:
         attributes = self._client.get_queue_attributes(QueueUrl=self._url, AttributeNames=["RedrivePolicy"])
         name = json.loads(attributes["Attributes"]["RedrivePolicy"])["deadLetterTargetArn"].rpartition(":")[2]

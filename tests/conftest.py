@@ -49,6 +49,14 @@ def world(new_world):
 
 
 @pytest.fixture
+def throttle(monkeypatch):
+    """`throttle(world)` makes DynamoDB refuse writes past its rates, as AWS does."""
+    from tests.support.throttle import Throttle
+
+    return lambda world, **rates: Throttle(world, monkeypatch, **rates)
+
+
+@pytest.fixture
 def api(world):
     """A catalog in the in-process world."""
     return world.catalog()

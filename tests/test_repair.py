@@ -17,8 +17,8 @@ def with_media(world, origin, monkeypatch):
     return lambda id, *names: item(id, media=[{"url": f"{origin.url}/{name}"} for name in names])
 
 
-def set_aside(world, batch):
-    failure = {"requestContext": {"condition": "RetryAttemptsExhausted"}, "payload": json.dumps(batch)}
+def set_aside(world, batch, stored_as):
+    failure = {"requestContext": {"condition": "RetryAttemptsExhausted"}, "payload": stored_as(batch)}
     world.runtime.bucket("SET_ASIDE").put("aws/lambda/mapping/shard/2027/01/01/batch", json.dumps(failure).encode())
 
 
@@ -50,7 +50,8 @@ def test_a_lost_batch_of_sources(world, api, with_media):
     assert api.read()["media"][0]["status"] == "stored"
 
 
-def test_changes_that_were_set_aside_raise_the_alarm_and_are_replayed(world, api, origin, with_media, capsys):
+@pytest.mark.parametrize("stored_as", [json.dumps, dict])
+def test_changes_that_were_set_aside_raise_the_alarm_and_are_replayed(world, api, origin, with_media, capsys, stored_as):
     def alarm_is_raised():
         capsys.readouterr()
         world.invoke("RunSchedule", {})
@@ -59,7 +60,7 @@ def test_changes_that_were_set_aside_raise_the_alarm_and_are_replayed(world, api
     api.webhook(origin.serve("/hook", status(200)), ["item.*"])
     world.settle()
     api.upsert(with_media(1, "a"))
-    set_aside(world, *world.take_changes())
+    set_aside(world, *world.take_changes(), stored_as)
     api.upsert(with_media(1, "b"))
     world.settle()
     assert alarm_is_raised()

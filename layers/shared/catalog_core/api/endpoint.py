@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 from catalog_core.api.envelope import Reply, failure, success
 from catalog_core.api.request import NoQuery, Request, api_key_of, body_of, headers_of, path_parameters_of, query_of
-from catalog_core.aws.runtime import Runtime, lambda_runtime
+from catalog_core.aws.runtime import LambdaContext, Runtime, lambda_runtime
 from catalog_core.aws.telemetry import logger
 from catalog_core.base.errors import CatalogError, InvalidInput, TooManyRequests
 from catalog_core.base.jsonio import dumps, loads
@@ -52,8 +52,8 @@ class Endpoint:
     query_model: Any
     body_model: Any
 
-    def __call__(self, event: dict[str, Any], context: object) -> dict[str, Any]:
-        return self.handle(event, lambda_runtime())
+    def __call__(self, event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
+        return self.handle(event, lambda_runtime(context))
 
     def handle(self, event: dict[str, Any], runtime: Runtime) -> dict[str, Any]:
         started = time.perf_counter()

@@ -61,8 +61,9 @@ def repair(runtime: Runtime) -> Repairs:
 def _replay_set_aside(runtime: Runtime) -> int:
     bucket, replayed = runtime.bucket("SET_ASIDE"), 0
     for key in bucket.keys():  # noqa: SIM118
-        # Lambda stores the batch, as text, inside a description of the failure.
-        records = msgspec.json.decode(msgspec.json.decode(bucket.get(key))["payload"])["Records"]
+        # Lambda stores the batch inside a description of the failure. AWS's pages show it as text, and as an object.
+        batch = msgspec.json.decode(bucket.get(key))["payload"]
+        records = (msgspec.json.decode(batch) if isinstance(batch, str) else batch)["Records"]
         dispatch(runtime, records)
         bucket.delete(key)
         replayed += len(records)

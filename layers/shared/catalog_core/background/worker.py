@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from catalog_core.aws.runtime import Runtime, lambda_runtime
+from catalog_core.aws.runtime import LambdaContext, Runtime, lambda_runtime
 from catalog_core.aws.telemetry import logger
 
 
@@ -17,8 +17,8 @@ class Received(NamedTuple):
 class Worker:
     handle: Callable[[dict[str, Any], Runtime], None]
 
-    def __call__(self, event: dict[str, Any], context: object) -> None:
-        self.handle(event, lambda_runtime())
+    def __call__(self, event: dict[str, Any], context: LambdaContext) -> None:
+        self.handle(event, lambda_runtime(context))
 
 
 def queue_worker(function: Callable[[Received, Runtime], None]) -> Worker:

@@ -11,6 +11,7 @@ from catalog_core.webhooks.deliver import deliver_lane
 from tests.support.api import item
 from tests.support.live import race
 from tests.support.origin import status
+from tests.support.world import Died
 
 SCHEDULE = [5 * SECOND, 25 * SECOND, 2 * MINUTE, 10 * MINUTE, 30 * MINUTE, 2 * HOUR, 6 * HOUR]
 
@@ -97,6 +98,57 @@ def test_20_exhausted_deliveries_in_a_row_disable_the_webhook(world, api, origin
     world.settle()
     assert api.deliveries(hook, "?status=pending") == []
     assert api.post(f"{hook['path']}/resume").data["status"] == exhaust(["again"]) == "active"
+
+
+def test_a_410_disables_the_webhook_at_once(world, api, origin, hook):
+    origin.serve("/hook", status(410))
+    for number in (1, 2):
+        api.upsert(item(number))
+        world.advance(DAY)
+    assert (api.get(hook["path"]).data["status"], len(origin.visits)) == ("disabled", 1)
+    assert [(d["status"], d["lastStatusCode"]) for d in api.deliveries(hook)] == [("exhausted", 410)]
+
+
+@pytest.fixture
+def exhausted(world, api, origin, hook, monkeypatch):
+    """One delivery has arrived, and 20 are exhausted, which has disabled the webhook. They fill several pages."""
+    monkeypatch.setattr("catalog_core.webhooks.rules.RETRIES", ())
+    monkeypatch.setattr("catalog_core.webhooks.retry_all.PAGE", 6)
+    sent_now(world, api, origin, hook)
+    origin.serve("/hook", status(500))
+    api.bulk(item(n) for n in range(20))
+    world.settle()
+    assert api.get(hook["path"]).data["status"] == "disabled"
+    origin.visits.clear()
+    return sorted(delivery["eventId"] for delivery in api.deliveries(hook, "?status=exhausted"))
+
+
+@pytest.mark.parametrize(("answer", "outcome"), [(200, "delivered"), (500, "exhausted")])
+def test_one_request_retries_each_exhausted_delivery_once(world, api, origin, hook, exhausted, answer, outcome):
+    origin.serve("/hook", status(answer))
+    answers = [api.post(f"{hook['path']}/retry") for _ in range(2)]
+    assert [(each.status, each.data["status"]) for each in answers] == [(202, "active")] * 2
+    world.settle()
+    world.advance(DAY)
+    assert sorted(event["id"] for event in origin.events()) == exhausted
+    assert {d["status"] for d in api.deliveries(hook) if d["eventId"] in exhausted} == {outcome}
+    assert [row for row in world.rows("WEBHOOKS") if row["kind"]["S"] == "retry"] == []
+
+
+def test_a_retry_of_all_outlives_its_worker_and_leaves_a_pause_alone(world, api, origin, hook, exhausted):
+    def die_on_the_second_page(call):
+        if call.function == "DeliverWebhooks" and "#deliveries#" in str(call.params.get("ExclusiveStartKey")):
+            raise Died
+
+    api.post(f"{hook['path']}/pause")
+    assert api.post(f"{hook['path']}/retry").data["status"] == "paused"
+    world.before_call = die_on_the_second_page
+    with pytest.raises(Died):
+        world.settle()
+    world.before_call = lambda call: None
+    assert len(api.deliveries(hook, "?status=pending")) == 5
+    world.advance(HOUR)
+    assert (len(api.deliveries(hook, "?status=pending")), origin.visits) == (20, [])
 
 
 def test_deliveries_wait_while_it_is_paused(world, api, origin, hook):

@@ -1,4 +1,4 @@
-"""A lane is the work for one host or one webhook of one catalog. One worker at a time holds its lease."""
+"""A lane is the work for one host, webhook or feed of one catalog. One worker at a time holds its lease."""
 
 from typing import Any, Literal, NamedTuple
 
@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from catalog_core.base.records import Due, Record
 from catalog_core.base.times import DAY, MINUTE
 
-Work = Literal["media", "webhook"]
+Work = Literal["media", "webhook", "retry"]
 
 SCHEDULE = "lanes"
 # The scheduler runs this often. A shorter wait is a queue delay.

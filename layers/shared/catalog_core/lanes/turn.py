@@ -24,7 +24,7 @@ class Turn(Generic[R]):
         self._name = name
         self._records = records
         self._clock = records.table.clock
-        self._ends_at = ends_at
+        self.ends_at = ends_at
         self._backlog: Iterator[R] = iter(())
         # The time for which each record was due when it was started, since the index goes on showing that for a while.
         self._started: dict[tuple[str, str], int] = {}
@@ -34,7 +34,7 @@ class Turn(Generic[R]):
 
     @property
     def is_open(self) -> bool:
-        return not self._closed and self.paused_until <= self._clock.now() < self._ends_at
+        return not self._closed and self.paused_until <= self._clock.now() < self.ends_at
 
     def pause(self, until: int) -> None:
         self.paused_until = max(self.paused_until, until)

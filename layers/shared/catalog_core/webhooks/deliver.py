@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from contextlib import closing
+from functools import partial
 from threading import Lock
 
 from catalog_core.aws.runtime import Runtime
@@ -63,9 +64,9 @@ class _Sender:
         if after:
             self.outcomes.append("retried" if after.status == "pending" else after.status)
             with self._lock:
-                self._webhook = self._webhook and self._webhooks.change(
-                    self._webhook, lambda current: rules.after_delivery(current, after.status)
-                )
+                if self._webhook:
+                    decide = partial(rules.after_delivery, status=after.status, answer=answer)
+                    self._webhook = self._webhooks.change(self._webhook, decide)
 
     def _current(self, delivery: Delivery) -> Webhook | None:
         """Read each second, and always since the delivery fell due, so that a pause holds for all that follows it."""

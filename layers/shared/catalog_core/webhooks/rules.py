@@ -105,11 +105,35 @@ class Delivery(Record, frozen=True, kw_only=True):
         return self.created_at + DELIVERY_LIFE
 
 
+class RetryAll(Record, frozen=True, kw_only=True):
+    """A request to retry a webhook's exhausted deliveries. It exists until a worker has gone through them all."""
+
+    kind = "retry"
+    catalog: str
+    webhook_id: str
+    due_at: int
+    # The last delivery that has been looked at.
+    after: str | None = None
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return f"{self.catalog}#retries", self.webhook_id
+
+    @property
+    def due(self) -> Due:
+        return Due(lane_name(self.catalog, "retry", self.webhook_id), self.due_at)
+
+
 class Answer(NamedTuple):
     status_code: int | None
     # None is success.
     error: str | None = None
     retry_after: int = 0
+
+    @property
+    def is_gone(self) -> bool:
+        """The receiver says that it wants nothing more."""
+        return self.status_code == 410
 
 
 def webhooks_partition(catalog: str) -> str:
@@ -141,16 +165,27 @@ def attempted(delivery: Delivery, answer: Answer, now: int, chance: float) -> De
     )
     if answer.error is None:
         return replace(after, status="delivered", due_at=None)
-    if delivery.attempts >= len(RETRIES):
+    if answer.is_gone or delivery.attempts >= len(RETRIES):
         return replace(after, status="exhausted", due_at=None)
     wait = int(RETRIES[delivery.attempts] * (1 + JITTER * chance))
     return replace(after, due_at=now + max(wait, answer.retry_after))
 
 
-def after_delivery(webhook: Webhook, status: DeliveryStatus) -> Webhook:
+def retried(delivery: Delivery, now: int) -> Delivery:
+    return replace(delivery, status="pending", due_at=now)
+
+
+def moved_on(retry: RetryAll, after: str, now: int) -> RetryAll:
+    return replace(retry, after=after, due_at=now)
+
+
+def after_delivery(webhook: Webhook, status: DeliveryStatus, answer: Answer) -> Webhook:
     if status == "pending":
         return webhook
     in_a_row = webhook.exhausted_in_a_row + 1 if status == "exhausted" else 0
-    return replace(
-        webhook, exhausted_in_a_row=in_a_row, status="disabled" if in_a_row >= EXHAUSTED_TO_DISABLE else webhook.status
-    )
+    is_dead = answer.is_gone or in_a_row >= EXHAUSTED_TO_DISABLE
+    return replace(webhook, exhausted_in_a_row=in_a_row, status="disabled" if is_dead else webhook.status)
+
+
+def resumed(webhook: Webhook) -> Webhook:
+    return replace(webhook, status="active", exhausted_in_a_row=0)

@@ -15,9 +15,9 @@ from catalog_core.storage.idempotency import Attempt, create_once
 from catalog_core.storage.paging import Page, PageQuery, read_page
 from catalog_core.storage.quota import take_slot
 from catalog_core.webhooks import rules
-from catalog_core.webhooks.rules import Delivery, Event, Webhook
+from catalog_core.webhooks.rules import Delivery, Event, RetryAll, Webhook
 from catalog_core.webhooks.signing import new_secret
-from catalog_core.webhooks.store import deliveries_of, webhooks_of
+from catalog_core.webhooks.store import deliveries_of, retries_of, webhooks_of
 from catalog_core.webhooks.views import DeliveryQuery, WebhookRequest
 
 _NO_WEBHOOK = "There is no webhook with that ID in this catalog."
@@ -70,9 +70,7 @@ def pause_webhook(runtime: Runtime, catalog: str, webhook_id: str) -> Webhook:
 
 
 def resume_webhook(runtime: Runtime, catalog: str, webhook_id: str) -> Webhook:
-    return _change(
-        runtime, catalog, webhook_id, lambda webhook: replace(webhook, status="active", exhausted_in_a_row=0)
-    )
+    return _change(runtime, catalog, webhook_id, rules.resumed)
 
 
 def rotate_secret(runtime: Runtime, catalog: str, webhook_id: str) -> str:
@@ -104,9 +102,16 @@ def retry_delivery(runtime: Runtime, catalog: str, webhook_id: str, delivery_id:
     partition = rules.deliveries_partition(catalog, get_webhook(runtime, catalog, webhook_id).id)
     deliveries, now = deliveries_of(runtime), runtime.clock.now()
     found = deliveries.get((partition, delivery_id)) if is_id(delivery_id) else None
-    if found and (delivery := deliveries.change(found, lambda d: replace(d, status="pending", due_at=now))):
+    if found and (delivery := deliveries.change(found, lambda d: rules.retried(d, now))):
         return delivery
     raise NotFound("This webhook has no delivery with that ID.")
+
+
+def retry_exhausted(runtime: Runtime, catalog: str, webhook_id: str) -> Webhook:
+    """A worker does it, since they may be millions."""
+    webhook = _change(runtime, catalog, webhook_id, lambda w: rules.resumed(w) if w.status == "disabled" else w)
+    retries_of(runtime).put_many([RetryAll(catalog=catalog, webhook_id=webhook.id, due_at=runtime.clock.now())])
+    return webhook
 
 
 def _change(runtime: Runtime, catalog: str, webhook_id: str, decide: Callable[[Webhook], Webhook]) -> Webhook:

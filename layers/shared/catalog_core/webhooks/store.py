@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from catalog_core.aws.runtime import Runtime
 from catalog_core.storage.record_store import RecordStore
-from catalog_core.webhooks.rules import Delivery, Webhook
+from catalog_core.webhooks.rules import Delivery, RetryAll, Webhook
 
 
 def webhooks_of(runtime: Runtime) -> RecordStore[Webhook]:
@@ -13,6 +13,10 @@ def webhooks_of(runtime: Runtime) -> RecordStore[Webhook]:
 
 def deliveries_of(runtime: Runtime) -> RecordStore[Delivery]:
     return RecordStore(runtime.table("WEBHOOKS"), Delivery)
+
+
+def retries_of(runtime: Runtime) -> RecordStore[RetryAll]:
+    return RecordStore(runtime.table("WEBHOOKS"), RetryAll)
 
 
 def add_deliveries(runtime: Runtime, wanted: Iterable[Delivery]) -> None:

@@ -212,7 +212,7 @@ def test_a_worker_killed_between_the_upload_and_the_record(world, media, origin)
     media.send(url)
 
     def die_once_uploaded(call):
-        if any(earlier.touches("AssetsBucket") for earlier in world.calls):
+        if any(earlier.operation == "put_object" and earlier.touches("AssetsBucket") for earlier in world.calls):
             raise Died
 
     world.before_call = die_once_uploaded

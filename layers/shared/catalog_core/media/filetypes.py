@@ -1,53 +1,77 @@
-"""The types of file that are stored, told by their bytes."""
+"""Which type a file has, told by its bytes, and whether it is whole. Pillow judges all but HEIC and PDF."""
 
 import os
 import re
 from typing import IO
 
+from catalog_core.media import pictures
+from catalog_core.media.pictures import Damaged, Size
+
 NAMES = "JPEG, PNG, GIF, WebP, AVIF, HEIC, BMP, TIFF or PDF"
 HEAD_BYTES = 256
 
 _SIGNATURES = {
-    "image/jpeg": rb"\xff\xd8\xff",
-    "image/png": rb"\x89PNG\r\n\x1a\n",
-    "image/gif": rb"GIF8[79]a",
-    "image/webp": rb"RIFF....WEBP",
-    "image/avif": rb"\0\0\0.ftyp(avi[fs]|m[is]f1....(....){0,6}avi[fs])",
-    "image/heic": rb"\0\0\0.ftyp(he[iv][cxms]|m[is]f1)",
-    "image/bmp": rb"BM.{12}[\x0c\x10\x28\x34\x38\x40\x6c\x7c]\0\0\0",
-    "image/tiff": rb"II[*+]\0|MM\0[*+]",
+    # An AVIF may have the same general brand, and then names its own among those that follow.
+    "image/heic": rb"\0\0\0.ftyp(he[iv][cxms]|m[is]f1(?!....(....){0,6}avi[fs]))",
     "application/pdf": rb"(\xef\xbb\xbf)?\s*%PDF-",
 }
 # Writers put padding or notes after a file's end mark, so it is looked for this far back.
-_TAIL_BYTES = 1 << 20
+_PDF_TAIL_BYTES = 1 << 20
+_GIF_TAIL_BYTES = 1024
+_MAX_BOXES = 100
 
 
 def type_of(head: bytes) -> str | None:
-    return next((name for name, signature in _SIGNATURES.items() if re.match(signature, head, re.DOTALL)), None)
+    for name, signature in _SIGNATURES.items():
+        if re.match(signature, head, re.DOTALL):
+            return name
+    content_type = pictures.recognise(head)
+    # Pillow asks no more of a BMP than the letters BM, with which a text may begin too.
+    return None if content_type == "image/bmp" and b"\0" not in head else content_type
 
 
-def is_cut_off(file: IO[bytes], content_type: str) -> bool:
-    """Whether a file that begins well ends early. HTTP cannot tell where the length was missing or false."""
-    size = file.seek(0, os.SEEK_END)
-
-    def read(start: int, length: int) -> bytes:
-        file.seek(start)
-        return file.read(length)
-
-    def lacks(mark: bytes, start: int = 0) -> bool:
-        return mark not in read(max(start, size - _TAIL_BYTES), _TAIL_BYTES)
-
-    if content_type == "image/png":
-        return b"IDAT" in read(0, _TAIL_BYTES) and lacks(b"IEND")
+def measure_whole(file: IO[bytes], content_type: str) -> Size | None:
+    """The picture's size, where it is known. Raises Damaged or TooLarge."""
     if content_type == "application/pdf":
-        return b"endobj" in read(0, _TAIL_BYTES) and lacks(b"%%EOF")
-    if content_type == "image/webp":
-        return read(12, 3) == b"VP8" and int.from_bytes(read(4, 4), "little") + 7 > size
-    if content_type == "image/jpeg":
-        # Past the segments before the picture: a thumbnail among them has an end mark of its own.
-        at = 2
-        while len(segment := read(at, 4)) == 4 and segment[0] == 0xFF and segment[1] >= 0xC0:
-            if segment[1] == 0xDA:
-                return lacks(b"\xff\xd9", at)
-            at += 2 + int.from_bytes(segment[2:])
-    return False
+        _check_pdf(file)
+        return None
+    if content_type == "image/heic":
+        _check_heic(file)
+        return None
+    size = pictures.measure_whole(file)
+    # Pillow takes a GIF that is cut between two frames for a shorter one.
+    if content_type == "image/gif" and b"\0;" not in _tail(file, _GIF_TAIL_BYTES):
+        raise Damaged
+    return size
+
+
+def _check_pdf(file: IO[bytes]) -> None:
+    # A PDF that is laid out for the web has an end mark near its start too.
+    _, end_mark, rest = _tail(file, _PDF_TAIL_BYTES).rpartition(b"%%EOF")
+    if not end_mark or b" obj" in rest:
+        raise Damaged
+
+
+def _check_heic(file: IO[bytes]) -> None:
+    """A HEIC is a row of boxes, each of which begins with its length and its name."""
+    end, at = file.seek(0, os.SEEK_END), 0
+    missing = {b"meta", b"mdat"}
+    for _ in range(_MAX_BOXES):
+        file.seek(at)
+        length, name = int.from_bytes(file.read(4)), file.read(4)
+        if length == 1:
+            length = int.from_bytes(file.read(8))
+        elif length == 0:
+            length = end - at
+        at += length
+        if length < 8 or at > end:
+            break
+        missing.discard(name)
+        if not missing:
+            return
+    raise Damaged
+
+
+def _tail(file: IO[bytes], length: int) -> bytes:
+    file.seek(max(0, file.seek(0, os.SEEK_END) - length))
+    return file.read()

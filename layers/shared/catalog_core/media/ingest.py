@@ -1,6 +1,7 @@
 """The media worker: checks the sources that are due at one host of one catalog."""
 
 from collections import Counter
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import closing
 from tempfile import SpooledTemporaryFile
 from threading import Semaphore
@@ -10,10 +11,11 @@ from msgspec.structs import replace
 
 from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.telemetry import count, logger
-from catalog_core.base.times import MINUTE
+from catalog_core.base.times import MINUTE, SECOND
 from catalog_core.lanes.turn import Turn, turn_at
 from catalog_core.media import rules
-from catalog_core.media.download import Limits, download
+from catalog_core.media.assets import stored_size
+from catalog_core.media.download import Limits, download, inspect
 from catalog_core.media.rules import Failure, Fetched, Source
 from catalog_core.media.store import is_referenced, recheck_interval, sources_of
 from catalog_core.outbound.http import Outbound
@@ -21,6 +23,8 @@ from catalog_core.outbound.http import Outbound
 # The function's timeout, in template.yaml, lies between a turn plus one download, and the lease.
 TURN = MINUTE
 LEASE = 5 * MINUTE
+# After the turn's end. It leaves time for the slowest download.
+_LAST_DECODE = 150 * SECOND
 _THROTTLES_BEFORE_A_PAUSE = 5
 _LONGEST_PAUSE = 15 * MINUTE
 _IN_MEMORY_BYTES = 1 << 20
@@ -29,21 +33,24 @@ _IN_MEMORY_BYTES = 1 << 20
 def ingest_lane(runtime: Runtime, lane: str) -> None:
     width = int(runtime.settings["MEDIA_CONCURRENCY"])
     with turn_at(runtime, lane, sources_of(runtime), TURN, LEASE) as turn:
-        if turn:
-            with closing(Outbound(runtime.settings["OUTBOUND_ALLOW"], width)) as http:
-                ingest = _Ingest(runtime, turn, http, width)
-                # The extra threads keep the host busy while others store what they have fetched.
-                turn.run(ingest.check, width + width // 2)
-            count("Media", Counter(ingest.outcomes))
+        if turn is None:
+            return
+        # One thread decodes all images. With a lock instead, each thread's heap would grow to the largest it has met.
+        with closing(Outbound(runtime.settings["OUTBOUND_ALLOW"], width)) as http, ThreadPoolExecutor(1) as decoder:
+            ingest = _Ingest(runtime, turn, http, decoder, width)
+            # The extra threads keep the host busy while others store what they have fetched.
+            turn.run(ingest.check, width + width // 2)
+        count("Media", Counter(ingest.outcomes))
 
 
 class _Ingest:
-    def __init__(self, runtime: Runtime, turn: Turn[Source], http: Outbound, width: int) -> None:
+    def __init__(self, runtime: Runtime, turn: Turn[Source], http: Outbound, decoder: Executor, width: int) -> None:
         self._runtime = runtime
         self._sources = sources_of(runtime)
         self._recheck = recheck_interval(runtime)
         self._turn = turn
         self._http = http
+        self._decoder = decoder
         self._requests = Semaphore(width)
         self._throttles_in_a_row = 0
         self.outcomes: list[str] = []
@@ -51,26 +58,41 @@ class _Ingest:
     def check(self, due: Source) -> None:
         if not due.wanted and not self._still_scheduled(due):
             return
-        source = self._sources.change(due, lambda s: replace(s, status="fetching") if s.status == "pending" else s)
+        source = self._start(due)
         if source is None:
             return
         with SpooledTemporaryFile(_IN_MEMORY_BYTES) as file:
             with self._requests:
                 result = self._download(source, file) if self._turn.is_open else None
+            if isinstance(result, Fetched) and result.asset != source.asset:
+                result = self._decoder.submit(self._inspect, result, file).result()
             if result is None:
-                self._sources.change(source, lambda s: replace(s, status="pending") if s.status == "fetching" else s)
+                self._sources.change(source, rules.put_off)
                 return
-            if isinstance(result, Failure):
-                self.outcomes.append("failed")
-            elif result.asset == source.asset:
-                self.outcomes.append("unchanged")
-            else:
-                file.seek(0)
-                key = rules.asset_key(source.catalog, result.asset.id)
-                self._runtime.bucket("ASSETS").put(key, file, result.asset.content_type)
-                self.outcomes.append("stored")
+            self._store(source, result, file)
         now = self._runtime.clock.now()
         self._sources.change(source, lambda current: rules.checked(current, source, result, now, self._recheck))
+
+    def _start(self, source: Source) -> Source | None:
+        asset = source.asset
+        if asset and stored_size(self._runtime, rules.asset_key(source.catalog, asset.id)) != asset.size:
+            return self._sources.change(source, lambda current: rules.started(rules.without_file(current)))
+        return self._sources.change(source, rules.started)
+
+    def _inspect(self, fetched: Fetched, file: IO[bytes]) -> Fetched | Failure | None:
+        """None where large images have queued up for so long that the function might run out of time."""
+        return inspect(fetched, file) if self._runtime.clock.now() < self._turn.ends_at + _LAST_DECODE else None
+
+    def _store(self, source: Source, result: Fetched | Failure, file: IO[bytes]) -> None:
+        if isinstance(result, Failure):
+            self.outcomes.append("failed")
+        elif source.asset and source.asset.id == result.asset.id:
+            self.outcomes.append("unchanged")
+        else:
+            file.seek(0)
+            key = rules.asset_key(source.catalog, result.asset.id)
+            self._runtime.bucket("ASSETS").put(key, file, result.asset.content_type)
+            self.outcomes.append("stored")
 
     def _still_scheduled(self, source: Source) -> bool:
         """Takes off the schedule a source that no item uses, or whose periodic check has been turned off."""

@@ -23,6 +23,9 @@ class Asset(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     content_type: str
     size: int
+    # Of the upright picture. Unknown for HEIC and PDF, and for a file that was stored in format 1.
+    width: int | None = None
+    height: int | None = None
 
 
 class Source(Record, frozen=True, kw_only=True):
@@ -107,6 +110,19 @@ def refreshed(source: Source, now: int) -> Source:
     return replace(_wanted(source, now), refreshes=source.refreshes + 1)
 
 
+def without_file(source: Source) -> Source:
+    """Its file is missing from the bucket, so the host's word that nothing changed is not enough."""
+    return replace(source, status="pending", asset=None, etag=None, last_modified=None)
+
+
+def started(source: Source) -> Source:
+    return replace(source, status="fetching") if source.status == "pending" else source
+
+
+def put_off(source: Source) -> Source:
+    return replace(source, status="pending") if source.status == "fetching" else source
+
+
 def rescheduled(source: Source, recheck: int) -> Source:
     """Puts back on the schedule a source that left it because no item used it."""
     if source.due_at is not None or source.checked_at is None:
@@ -120,14 +136,15 @@ def rescheduled(source: Source, recheck: int) -> Source:
     return replace(source, due_at=source.checked_at + wait)
 
 
-def checked(source: Source, started: Source, result: Fetched | Failure, now: int, recheck: int) -> Source:
-    """The source after a check that began when it was `started`."""
-    if source.checked_at != started.checked_at:
+def checked(source: Source, before: Source, result: Fetched | Failure, now: int, recheck: int) -> Source:
+    """The source after a check that began when it was as `before`."""
+    if source.checked_at != before.checked_at:
         return source
     after = replace(source, checked_at=now, due_at=None, wanted=False, retries=0)
     if isinstance(result, Fetched):
-        after = replace(after, status="stored", error=None, failing_since=None, **result._asdict())
-    elif source.sent != started.sent:
+        after = replace(after, status="stored", error=None, failing_since=None)
+        after = replace(after, asset=result.asset, etag=result.etag, last_modified=result.last_modified)
+    elif source.sent != before.sent:
         return _wanted(source, now)
     elif result.passing and source.retries < len(QUICK_RETRIES) and (source.wanted or source.failing_since is None):
         after = replace(
@@ -141,7 +158,7 @@ def checked(source: Source, started: Source, result: Fetched | Failure, now: int
     else:
         status = "stored" if source.asset else result.status
         after = replace(after, status=status, error=result.message, failing_since=source.failing_since or now)
-    return _wanted(after, now) if source.refreshes != started.refreshes else rescheduled(after, recheck)
+    return _wanted(after, now) if source.refreshes != before.refreshes else rescheduled(after, recheck)
 
 
 def _with_link(source: Source, link: Link) -> Source:

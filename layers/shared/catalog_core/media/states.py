@@ -44,4 +44,6 @@ def files_of(runtime: Runtime, catalog: str, sources: Collection[Source]) -> dic
                 "contentType": asset.content_type,
                 "sizeBytes": asset.size,
             }
+            if asset.width and asset.height:
+                files[source.id].update({"width": asset.width, "height": asset.height})
     return files

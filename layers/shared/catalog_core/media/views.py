@@ -25,6 +25,8 @@ class StoredFile(TypedDict, total=False):
     assetUrl: str
     contentType: str
     sizeBytes: int
+    width: int
+    height: int
 
 
 class Medium(StoredFile):

@@ -1,18 +1,24 @@
 """Connections that go only to an address that the guard has passed, and that end at a deadline."""
 
 import socket
+import ssl
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cache
+from threading import Lock
 from typing import Any
 
+import certifi
 from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.util.connection import create_connection
+from urllib3.util.ssl_ import create_urllib3_context
 
 from catalog_core.outbound.guard import Allowed
 
 _MAX_ADDRESSES = 3
+_making_tls_context = Lock()
 
 
 class OutboundError(Exception):
@@ -78,8 +84,21 @@ class _Guarded(HTTPConnection):
         super().request(method, exchange.target, *arguments, **options)
 
 
+@cache
+def _tls_context(ca_bundle: str) -> ssl.SSLContext:
+    """Shared, since loading the bundle costs far more than a handshake."""
+    context = create_urllib3_context()
+    context.load_verify_locations(ca_bundle)
+    return context
+
+
 class _GuardedTls(_Guarded, HTTPSConnection):
-    pass
+    def connect(self) -> None:
+        with _making_tls_context:
+            self.ssl_context = _tls_context(certifi.where())
+        # requests names the bundle here, and urllib3 would load it into the context again.
+        self.ca_certs = None
+        super().connect()
 
 
 class _Pool(HTTPConnectionPool):

@@ -4,6 +4,8 @@ import re
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from typing import NamedTuple
 
+from catalog_core.base.urls import host_of
+
 Address = IPv4Address | IPv6Address
 
 _NAME = re.compile(r"([a-z0-9_-]+\.)*[a-z_][a-z0-9_-]*")
@@ -43,6 +45,11 @@ class Allowed(NamedTuple):
         """By name or exact address, not as part of a network."""
         found = _address(host)
         return _plain(host) in self.names or (found is not None and ip_network(found) in self.networks)
+
+
+def origin_of(url: str) -> str:
+    """The scheme, host and port of a URL as `parse_http_url` gives it."""
+    return f"{url.partition(':')[0]}://{host_of(url)}"
 
 
 def is_public(address: Address) -> bool:

@@ -1,7 +1,9 @@
-"""The one way out to users' hosts, for media and webhooks alike."""
+"""The one way out to users' hosts, for media, webhooks and feeds alike."""
 
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from gzip import BadGzipFile
 from threading import Timer
 
 from requests import PreparedRequest, RequestException, Response
@@ -19,7 +21,7 @@ _CONNECT_SECONDS = 10
 _SILENCE_SECONDS = 30
 _MAX_UNWANTED_BYTES = 64 * 1024
 _UP_TO_A_DAY = Retry(retry_after_max=DAY // SECOND)
-_FAILURES = (RequestException, urllib3_errors.HTTPError, OSError)
+_FAILURES = (RequestException, urllib3_errors.HTTPError, OSError, EOFError, zlib.error)
 
 
 class Outbound:
@@ -76,8 +78,10 @@ def _explained(error: Exception) -> OutboundError:
         return OutboundError("the host took too long to answer")
     if isinstance(error, requests_errors.SSLError):
         return OutboundError("the host's TLS certificate or handshake was not accepted")
-    if isinstance(error, urllib3_errors.DecodeError):
+    if isinstance(error, BadGzipFile | zlib.error):
         return OutboundError("the answer's Content-Encoding could not be decoded")
+    if isinstance(error, EOFError):
+        return OutboundError("the file is cut off before its end")
     if isinstance(error, requests_errors.InvalidURL | urllib3_errors.LocationValueError):
         return OutboundError("the URL's host cannot be requested", passing=False)
     return OutboundError("the connection broke before the answer was complete")

@@ -601,6 +601,21 @@ Resources:
             Method: POST
             Path: /api/v1/catalog/webhooks/{webhookId}/deliveries/{deliveryId}/retry
 
+  RetryDeliveries:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: webhooks.retry_deliveries.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:BatchWriteItem]
+              Resource: !GetAtt WebhooksTable.Arn
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/v1/catalog/webhooks/{webhookId}/retry"}
+
   GetOpenapi:
     Type: AWS::Serverless::Function
     Properties:
@@ -719,7 +734,7 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       Handler: workers.ingest_media.handler
-      MemorySize: 512
+      MemorySize: 1024 # One image at the pixel limit
       Timeout: 270
       EphemeralStorage: {Size: 3584} # 60 files of 50 MB, at the highest MediaConcurrency
       Policies:
@@ -729,7 +744,8 @@ Resources:
               Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem, dynamodb:Query]
               Resource: !GetAtt MediaTable.Arn
             - {Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${MediaTable.Arn}/index/due"}
-            - {Effect: Allow, Action: s3:PutObject, Resource: !Sub "${AssetsBucket.Arn}/*"}
+            - {Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: !Sub "${AssetsBucket.Arn}/*"}
+            - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt AssetsBucket.Arn}
             - Effect: Allow
               Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
               Resource: !GetAtt MediaQueue.Arn
@@ -763,7 +779,7 @@ Resources:
         - !Ref TakeLane
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem]
+              Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:Query]
               Resource: !GetAtt WebhooksTable.Arn
             - {Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${WebhooksTable.Arn}/index/due"}
             - Effect: Allow

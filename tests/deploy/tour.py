@@ -67,5 +67,6 @@ def webhooks(api, origin, webhook):
     api.eventually(lambda: test["id"] in [sent["id"] for sent in api.deliveries(webhook, "?status=delivered")])
     assert api.post(f"{path}/deliveries/{test['id']}/retry").status == 202
     api.eventually(lambda: received().count("webhook.test") == 2)
+    assert api.post(f"{path}/retry").status == 202
     api.eventually(lambda: {"item.created", "item.deleted", "media.ingested", "import.completed"} <= set(received()))
     assert api.call("DELETE", path).status == 200

@@ -16,10 +16,9 @@ from catalog_core.items.store import ItemStore
 from catalog_core.lanes.rules import lane_key
 from catalog_core.lanes.service import lanes_of, wake
 from catalog_core.media.offers import offer_links
-from catalog_core.media.rules import Source, source_key
+from catalog_core.media.rules import source_key
 from catalog_core.media.store import Reference, set_references, sources_of
 from catalog_core.storage.record_store import RecordStore, from_row
-from catalog_core.webhooks.rules import Delivery
 
 QUEUES = ("MEDIA", "WEBHOOK", "SPLIT", "IMPORT")
 
@@ -47,7 +46,7 @@ def repair(runtime: Runtime) -> Repairs:
                 runtime, [from_row(r, Reference) for r in page if r["kind"]["S"] == Reference.kind]
             )
             for row in page:
-                if row["kind"]["S"] in (Source.kind, Delivery.kind) and "lane" in row:
+                if "lane" in row:
                     lane, at = row["lane"]["S"], int(row["dueAt"]["N"])
                     due[lane] = min(at, due.get(lane, at))
     for awake in lanes_of(runtime).get_many([lane_key(name) for name in due]):

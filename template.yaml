@@ -73,6 +73,7 @@ Globals:
         RATES_TABLE: !Ref RatesTable
         ASSETS_BUCKET: !Ref AssetsBucket
         IMPORTS_BUCKET: !Ref ImportsBucket
+        JOURNALS_BUCKET: !Ref JournalsBucket
         SET_ASIDE_BUCKET: !Ref SetAsideBucket
         MEDIA_QUEUE: !Ref MediaQueue
         WEBHOOK_QUEUE: !Ref WebhookQueue
@@ -160,7 +161,9 @@ Resources:
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
-          - {Effect: Allow, Action: [dynamodb:BatchGetItem, dynamodb:PutItem], Resource: !GetAtt ItemsTable.Arn}
+          - Effect: Allow
+            Action: [dynamodb:BatchGetItem, dynamodb:PutItem, dynamodb:PartiQLInsert, dynamodb:PartiQLUpdate]
+            Resource: !GetAtt ItemsTable.Arn
           - Effect: Allow
             Action: [dynamodb:BatchGetItem, dynamodb:PutItem, dynamodb:DeleteItem]
             Resource: !GetAtt SkusTable.Arn
@@ -223,6 +226,8 @@ Resources:
         - Statement:
             - {Effect: Allow, Action: [dynamodb:Query, dynamodb:BatchGetItem], Resource: !GetAtt ItemsTable.Arn}
             - {Effect: Allow, Action: dynamodb:BatchGetItem, Resource: !GetAtt SkusTable.Arn}
+            - {Effect: Allow, Action: dynamodb:BatchGetItem, Resource: !GetAtt MediaTable.Arn}
+            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${AssetsBucket.Arn}/*"}
       Events:
         Route:
           Type: Api
@@ -453,6 +458,51 @@ Resources:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/v1/catalog/imports/{jobId}/errors"}
 
+  ListImportChanges:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: imports.list_import_changes.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: dynamodb:GetItem, Resource: !GetAtt ImportsTable.Arn}
+            - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt JournalsBucket.Arn}
+            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${JournalsBucket.Arn}/*"}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/v1/catalog/imports/{jobId}/changes"}
+
+  ApplyImport:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: imports.apply_import.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:PutItem]
+              Resource: !GetAtt ImportsTable.Arn
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/v1/catalog/imports/{jobId}/apply"}
+
+  UndoImport:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: imports.undo_import.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:PutItem]
+              Resource: !GetAtt ImportsTable.Arn
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/v1/catalog/imports/{jobId}/undo"}
+
   CancelImport:
     Type: AWS::Serverless::Function
     Properties:
@@ -646,6 +696,8 @@ Resources:
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:BatchWriteItem]
               Resource: !GetAtt ChangesTable.Arn
+            - {Effect: Allow, Action: s3:ListBucketVersions, Resource: !GetAtt ImportsBucket.Arn}
+            - {Effect: Allow, Action: s3:DeleteObjectVersion, Resource: !Sub "${ImportsBucket.Arn}/*"}
             - {Effect: Allow, Action: s3:PutObject, Resource: !Sub "${SetAsideBucket.Arn}/*"}
             - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt SetAsideBucket.Arn}
             - Effect: Allow
@@ -809,11 +861,14 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       Handler: workers.run_import_task.handler
-      MemorySize: 1769
+      MemorySize: 3008 # A shop's file of 200 MB, as a table
       Timeout: 900
-      EphemeralStorage: {Size: 2560} # The chunks of a 2 GiB file
+      EphemeralStorage: {Size: 5120} # A file of 2 GiB, and its lines
       Policies:
         - Statement:
+            - {Effect: Allow, Action: dynamodb:BatchGetItem, Resource: !GetAtt SkusTable.Arn}
+            - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt JournalsBucket.Arn}
+            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${JournalsBucket.Arn}/*"}
             - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:PutItem], Resource: !GetAtt ImportsTable.Arn}
             - Effect: Allow
               Action: [s3:GetObject, s3:GetObjectVersion, s3:PutObject]
@@ -852,8 +907,9 @@ Resources:
         - Statement:
             - {Effect: Allow, Action: dynamodb:Query, Resource: !GetAtt ItemsTable.Arn}
             - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:PutItem, dynamodb:BatchWriteItem]
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:BatchWriteItem]
               Resource: !GetAtt ImportsTable.Arn
+            - {Effect: Allow, Action: s3:PutObject, Resource: !Sub "${JournalsBucket.Arn}/*"}
             - {Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: !Sub "${ImportsBucket.Arn}/*"}
             - Effect: Allow
               Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
@@ -1056,7 +1112,7 @@ Resources:
       PublicAccessBlockConfiguration:
         {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
 
-  # Uploads and the chunks made of them. It has versions so that a job can pin the one that it started with.
+  # Uploads and the working files of jobs. It has versions so that a job can pin the one that it started with.
   ImportsBucket:
     Type: AWS::S3::Bucket
     DeletionPolicy: RetainExceptOnCreate
@@ -1070,6 +1126,20 @@ Resources:
       LifecycleConfiguration:
         Rules:
           - {Status: Enabled, ExpirationInDays: 7, NoncurrentVersionExpiration: {NoncurrentDays: 1}}
+
+  # What each job changed, for as long as the job is kept.
+  JournalsBucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration: [{ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}}]
+      PublicAccessBlockConfiguration:
+        {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
+      LifecycleConfiguration:
+        Rules:
+          - {Status: Enabled, ExpirationInDays: 31}
 
   # Stream records that could not be dispatched, until `catalog-sync repair` replays them.
   SetAsideBucket:
@@ -1110,6 +1180,21 @@ Resources:
             Principal: "*"
             Action: s3:*
             Resource: [!GetAtt ImportsBucket.Arn, !Sub "${ImportsBucket.Arn}/*"]
+            Condition: {Bool: {aws:SecureTransport: "false"}}
+
+  JournalsTlsOnly:
+    Type: AWS::S3::BucketPolicy
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref JournalsBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt JournalsBucket.Arn, !Sub "${JournalsBucket.Arn}/*"]
             Condition: {Bool: {aws:SecureTransport: "false"}}
 
   SetAsideTlsOnly:

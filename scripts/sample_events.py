@@ -13,6 +13,7 @@ from catalog_core.content import rows
 from catalog_core.content.canonical import parse_item
 from catalog_core.imports.job import Task
 from catalog_core.items import rules
+from catalog_core.items.write import Entry, Write
 from catalog_core.lanes.rules import lane_name
 from scripts.openapi import endpoints, model_of
 
@@ -29,6 +30,7 @@ _BODIES = {
     "BulkRequest": {"items": [_PICTURED]},
     "ItemPatch": {"price": "11.00"},
     "ImportRequest": {"snapshot": {"externalSystem": "erp"}},
+    "UndoRequest": {"dryRun": True},
     "WebhookRequest": {"url": "https://receiver.example/hook", "events": ["*"]},
 }
 
@@ -68,21 +70,21 @@ def sample_events() -> dict[str, dict[str, Any]]:
         events[name.partition(".")[2].title().replace("_", "")] = event
 
     def task(phase: Any) -> dict[str, Any]:
-        return queue_event(msgspec.json.encode(Task("shop~test", _ID, phase, 0, 0)).decode())
+        return queue_event(msgspec.json.encode(Task(catalog="shop~test", job_id=_ID, phase=phase)).decode())
 
     return events | {
         "DispatchChanges": {"Records": [_item_created()]},
         "IngestMedia": queue_event(lane_name("shop~test", "media", "cdn.example")),
         "DeliverWebhooks": queue_event(lane_name("shop~test", "webhook", _ID)),
         "SplitImport": task("split"),
-        "RunImportTask": task("upsert"),
+        "RunImportTask": task("compare"),
         "RunSchedule": {"source": "aws.events", "detail-type": "Scheduled Event", "detail": {}},
     }
 
 
 def _item_created() -> dict[str, Any]:
     item = parse_item(_PICTURED, _TIME)
-    stored = rules.upsert(item, rules.Moment(_TIME), None).row
+    stored = rules.upsert(Entry(item), Write(now=_TIME), None).row
     image = stored and msgspec.to_builtins(
         rows.to_row("shop~test", msgspec.structs.replace(stored, voop_id=_ID, rev="0" * 16))
     )

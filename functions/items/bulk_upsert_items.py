@@ -6,6 +6,15 @@ from catalog_core.keys.rules import Scope
 
 @Route("POST", "/items/bulk-upsert", (Scope.WRITE,))
 def handler(request: Request[NoQuery, views.BulkRequest]) -> views.BulkAnswer:
-    """Upsert up to 500 items. A bad one fails alone."""
-    payloads = request.body["items"]
-    return views.bulk_answer(payloads, service.upsert_many(request.runtime, request.catalog, payloads))
+    """Upsert up to 500 items, or some of their fields. A bad one fails alone."""
+    body, fields = request.body, views.fields_of(request.body)
+    outcome = service.upsert_many(
+        request.runtime,
+        request.catalog,
+        body["items"],
+        request.key.author,
+        fields=fields,
+        owner=body.get("owner"),
+        release=bool(body.get("release")),
+    )
+    return views.bulk_answer(body["items"], outcome, is_partial=fields is not None)

@@ -6,9 +6,16 @@ from catalog_core.items import service, views
 from catalog_core.keys.rules import Scope
 
 
-@Route("DELETE", "/items/{externalSystem}/{externalId}", (Scope.WRITE,))
+@Route("DELETE", "/items/{externalSystem}/{externalId}", (Scope.WRITE,), takes_if_match=True)
 def handler(request: Request[views.DeleteQuery]) -> views.DeleteAnswer:
     """Delete an item. A retry is safe only with voopId."""
-    key = views.key_of(validate(KeyPayload, request.path))
-    source_time, voop_id = request.query.get("sourceUpdatedAt"), request.query.get("voopId")
-    return views.delete_answer(service.delete_item(request.runtime, request.catalog, key, source_time, voop_id))
+    decision = service.delete_item(
+        request.runtime,
+        request.catalog,
+        views.key_of(validate(KeyPayload, request.path)),
+        request.key.author,
+        source_time=request.query.get("sourceUpdatedAt"),
+        voop_id=request.query.get("voopId"),
+        if_match=request.headers.get("if-match"),
+    )
+    return views.delete_answer(decision)

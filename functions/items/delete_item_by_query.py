@@ -4,9 +4,16 @@ from catalog_core.items import service, views
 from catalog_core.keys.rules import Scope
 
 
-@Route("DELETE", "/item", (Scope.WRITE,))
+@Route("DELETE", "/item", (Scope.WRITE,), takes_if_match=True)
 def handler(request: Request[views.DeleteByKeyQuery]) -> views.DeleteAnswer:
     """Delete an item, named in the query. A retry is safe only with voopId."""
-    key = views.key_of(request.query)
-    source_time, voop_id = request.query.get("sourceUpdatedAt"), request.query.get("voopId")
-    return views.delete_answer(service.delete_item(request.runtime, request.catalog, key, source_time, voop_id))
+    decision = service.delete_item(
+        request.runtime,
+        request.catalog,
+        views.key_of(request.query),
+        request.key.author,
+        source_time=request.query.get("sourceUpdatedAt"),
+        voop_id=request.query.get("voopId"),
+        if_match=request.headers.get("if-match"),
+    )
+    return views.delete_answer(decision)

@@ -1,16 +1,16 @@
-"""Each minute: queues the lanes that are due, nudges stalled imports, and looks for changes that were set aside."""
+"""Each minute: queues the lanes that are due and stalled imports, and looks for changes that were set aside."""
 
 from typing import Any
 
 from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.telemetry import count, logger
 from catalog_core.background.worker import Worker
-from catalog_core.imports.service import nudge_stalled
+from catalog_core.imports.schedule import requeue_stalled
 from catalog_core.lanes.service import queue_overdue
 
 
 @Worker
 def handler(event: dict[str, Any], runtime: Runtime) -> None:
-    logger.info("tick", lanes=queue_overdue(runtime), imports=nudge_stalled(runtime))
+    logger.info("tick", lanes=queue_overdue(runtime), imports=requeue_stalled(runtime))
     # Keeps the alarm raised until they are replayed.
     count("Changes", {"waiting": int(any(runtime.bucket("SET_ASIDE").keys()))})

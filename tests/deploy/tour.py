@@ -47,10 +47,19 @@ def imports(api):
     job = api.imported([item("new", sku="N"), item("bad", price=-1)], snapshot=snapshot)
     assert counted(job) == {"created": 1, "failed": 1, "removed": 1}
     assert [error["lineNumber"] for error in api.errors(job)] == [2]
+    assert {change["type"] for change in api.changes_of(job)} == {"item.created", "item.deleted"}
+    preview = api.undone(job, dryRun=True)
+    undo = api.applied(preview)
+    assert counted(undo) == {"created": 1, "removed": 1}
+    prices = api.imported(b"id,name,price\na,A,1\nb,B,2\n", file={"name": "a.csv", "system": "erp"})
+    assert api.statuses([item("a", price=3), item("b", price=4)], fields=["price"]) == ["updated"] * 2
     empty = api.post("/imports", {}).data["jobId"]
     assert api.post(f"/imports/{empty}/start").status == 422
     assert api.post(f"/imports/{empty}/cancel").data["status"] == "cancelled"
-    assert [listed["id"] for listed in api.listed("/imports", "imports")] == [empty, job["id"]]
+    assert [listed["id"] for listed in api.listed("/imports", "imports")] == [
+        empty,
+        *(j["id"] for j in (prices, undo, preview, job)),
+    ]
 
 
 def webhooks(api, origin, webhook):

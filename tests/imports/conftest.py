@@ -1,10 +1,10 @@
 import pytest
 
-from catalog_core.imports import snapshot, split
+from catalog_core.imports import remove, split
 
 
 @pytest.fixture(autouse=True)
 def small_tasks(monkeypatch):
     """So that a few lines make several chunks, and a few missing items several rounds."""
     monkeypatch.setattr(split, "CHUNK_LINES", 4)
-    monkeypatch.setattr(snapshot, "SCAN_MISSING", 1)
+    monkeypatch.setattr(remove, "REMOVALS_A_TASK", 1)

@@ -9,7 +9,7 @@ import pytest
 
 from catalog_core.base.errors import Unavailable
 from catalog_core.base.times import DAY, HOUR, MINUTE, format_time
-from catalog_core.imports import chunks, service, split
+from catalog_core.imports import listings, service, split, steps
 from catalog_core.imports.lines import MAX_LINE_BYTES, lines_of
 from catalog_core.imports.rules import WINDOW
 from tests.support.api import counted, encode, item, jsonl
@@ -72,7 +72,7 @@ def test_lines_do_not_depend_on_where_blocks_end(seed):
     cuts = [0, *sorted(noise.sample(range(60), 9)), 60]
     blocks = [content[start:end] for start, end in pairwise(cuts)]
     expected = [(n, text.removesuffix(b"\r")) for n, text in enumerate(content.split(b"\n"), 1) if text.strip()]
-    assert [line[:2] for line in lines_of(blocks)] == expected
+    assert [(line.number, line.text) for line in lines_of(blocks)] == expected
 
 
 @pytest.mark.parametrize(
@@ -120,8 +120,8 @@ def test_a_bad_option_is_refused(api, body, path):
 
 
 def test_only_so_many_errors_are_kept_and_all_are_counted(api, monkeypatch):
-    monkeypatch.setattr(chunks, "MAX_ERRORS_KEPT", 5)
-    monkeypatch.setattr(service, "MAX_ERRORS_KEPT", 5)
+    monkeypatch.setattr(steps, "MAX_ERRORS_KEPT", 5)
+    monkeypatch.setattr(listings, "MAX_ERRORS_KEPT", 5)
     job = api.imported([b"x"] * 20)
     assert (job["errorCount"], len(api.errors(job, "?limit=2"))) == (20, 5)
 
@@ -178,8 +178,8 @@ def test_as_of_orders_jobs_by_the_age_of_their_data(world, api):
 
 def test_cancelling_keeps_what_was_written(world, api):
     job_id = api.started([item(n) for n in range(12)])
-    world.step()
-    world.step()
+    while not api.items():
+        world.step()
     assert api.post(f"/imports/{job_id}/cancel").data["status"] == "cancelled"
     job = api.finished(job_id)
     assert 0 < len(api.items()) == job["counts"]["created"] < 12
@@ -242,11 +242,11 @@ def test_a_chunk_that_keeps_failing_fails_the_job_and_frees_its_slot(world, api)
 
 def test_a_line_that_the_store_keeps_refusing_is_a_database_error(world, api):
     def refuse(call):
-        if call.operation == "put_item" and call.params["Item"]["sk"]["S"] == "erp#2":
+        if call.operation == "put_item" and call.touches("ItemsTable"):
             raise Unavailable
 
     world.before_call = refuse
-    job = api.imported([item(1), item(2)])
+    job = api.imported([item(1, sku="A"), item(2)])
     assert (counted(job), api.errors(job)[0]["errorType"]) == ({"created": 1, "failed": 1}, "database")
 
 

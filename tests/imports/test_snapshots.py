@@ -1,7 +1,6 @@
 import pytest
 
 from catalog_core.imports.worker import MAX_RUNS
-from catalog_core.items.store import ItemStore
 from tests.support.api import counted, item, jsonl
 from tests.support.origin import file, png, status
 from tests.support.world import Died
@@ -136,20 +135,14 @@ def test_a_dry_run_counts_as_the_real_run_does_and_changes_nothing(world, api, o
 
 
 @pytest.mark.parametrize("missing", ["archive", "delete"])
-def test_a_long_removal_takes_several_rounds_and_survives_its_workers(world, api, monkeypatch, missing):
+def test_a_long_removal_takes_several_rounds_and_survives_its_workers(world, api, missing):
     api.bulk(item(f"old{n}") for n in range(30))
-    in_shard = ItemStore.in_shard
-
-    def one_item_a_page(store, shard, system, after):
-        page, _ = in_shard(store, shard, system, after)
-        return page[:1], f"erp#{page[0].key.id}" if page else None
 
     def die_once_before_each_report(call):
         if call.operation == "put_object" and "remove" in (key := call.params["Key"]) and key not in deaths:
             deaths.add(key)
             raise Died
 
-    monkeypatch.setattr(ItemStore, "in_shard", one_item_a_page)
     deaths, world.before_call = set(), die_once_before_each_report
     job_id = api.started(ALL, **snapshot(missing, 75))
     while not api.get(f"/imports/{job_id}").data["finishedAt"]:
@@ -159,4 +152,4 @@ def test_a_long_removal_takes_several_rounds_and_survives_its_workers(world, api
         except Died:
             pass
     assert (counted(api.finished(job_id)), len(on_sale(api))) == ({"unchanged": 10, "removed": 30}, 10)
-    assert len(deaths) > 30
+    assert len(deaths) == 30

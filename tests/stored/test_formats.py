@@ -41,6 +41,16 @@ def records(dump):
     return [row for stored in dump["tables"].values() for row in stored if "kind" in row]
 
 
+def with_defaults(value):
+    """A record as JSON that leaves nothing out."""
+    if isinstance(value, msgspec.Struct):
+        fields = msgspec.structs.fields(value)
+        return {field.encode_name: with_defaults(getattr(value, field.name)) for field in fields}
+    if isinstance(value, dict):
+        return {name: with_defaults(inner) for name, inner in value.items()}
+    return [*map(with_defaults, value)] if isinstance(value, list | tuple | frozenset) else value
+
+
 def covers(new, old):
     """A later release may add fields."""
     if isinstance(old, dict):
@@ -57,8 +67,10 @@ def test_the_current_format_has_a_dump_with_every_kind_of_row():
 def test_every_row_is_read_whole(dump):
     for row in records(dump):
         model, data = models()[row["kind"]["S"]], json.loads(row["data"]["S"])
-        again = to_row(from_row(row, model))
-        assert covers(json.loads(again["data"]["S"]), model.from_format_1(data) if dump["format"] == 1 else data)
+        record = from_row(row, model)
+        again = to_row(record)
+        assert covers(with_defaults(record), model.from_format_1(data) if dump["format"] == 1 else data)
+        assert from_row(again, model) == record
         assert again | {"data": None, "fmt": None} == row | {"data": None, "fmt": None}
     for row in dump["tables"]["ITEMS"]:
         again = msgspec.to_builtins(rows.to_row(rows.catalog_of(row), rows.from_row(row)))

@@ -66,11 +66,11 @@ class Api:
     def outcome(self, payload):
         return self.upsert(payload).data["outcome"]
 
-    def bulk(self, payloads):
-        return self.post("/items/bulk-upsert", {"items": list(payloads)}).data
+    def bulk(self, payloads, **options):
+        return self.post("/items/bulk-upsert", {"items": list(payloads)} | options).data
 
-    def statuses(self, payloads):
-        return [result.get("errorType", result["status"]) for result in self.bulk(payloads)["results"]]
+    def statuses(self, payloads, **options):
+        return [result.get("errorType", result["status"]) for result in self.bulk(payloads, **options)["results"]]
 
     def on_item(self, method, external_id="1", query="", body=None):
         return self.call(method, f"/items/erp/{quote(str(external_id), safe='')}{query}", body)
@@ -108,6 +108,15 @@ class Api:
     def errors(self, job, query=""):
         return self.listed(f"/imports/{job['id']}/errors{query}", "errors")
 
+    def changes_of(self, job, query=""):
+        return self.listed(f"/imports/{job['id']}/changes{query}", "changes")
+
+    def undone(self, job, **options):
+        return self.finished(self.post(f"/imports/{job['id']}/undo", options).data["id"])
+
+    def applied(self, job):
+        return self.finished(self.post(f"/imports/{job['id']}/apply").data["id"])
+
     def webhook(self, url, events=("*",)):
         return self.post("/webhooks", {"url": url, "events": list(events)}).data
 
@@ -126,6 +135,6 @@ def direct():
 
 
 def counted(job):
-    """A job's counts that are not zero, without the sums."""
-    sums = ("total", "processed", "succeeded")
+    """A job's counts that are not zero, without those that overlap others."""
+    sums = ("total", "processed", "succeeded", "kept")
     return {name: count for name, count in job["counts"].items() if count and name not in sums}

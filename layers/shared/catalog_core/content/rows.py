@@ -54,12 +54,16 @@ def spread(key: ItemKey) -> int:
     return zlib.crc32(sort_key(key).encode())
 
 
+def shard_of(key: ItemKey) -> int:
+    return spread(key) % SHARDS
+
+
 def partition(catalog: str, shard: int) -> str:
     return f"{catalog}#{shard}"
 
 
 def row_key(catalog: str, key: ItemKey) -> Key:
-    return Key(partition(catalog, spread(key) % SHARDS), sort_key(key))
+    return Key(partition(catalog, shard_of(key)), sort_key(key))
 
 
 def catalog_of(row: Row) -> str:

@@ -1,25 +1,33 @@
-"""An import job, and the reports of its tasks."""
+"""An import job as it is stored, and its tasks."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
 
 from catalog_core.base.records import Due, Record
 from catalog_core.base.times import DAY, MINUTE
+from catalog_core.content.stamps import Stamp
+from catalog_core.content.stored import Author
+from catalog_core.imports import format_1
+from catalog_core.imports.options import JobOptions
 
 JobStatus = Literal["pending", "queued", "processing", "completed", "completed_with_errors", "failed", "cancelled"]
-Phase = Literal["split", "scan", "upsert", "remove"]
-ErrorType = Literal["validation", "conflict", "duplicate", "database", "snapshot"]
+Phase = Literal["split", "compare", "write", "remove"]
+ErrorType = Literal["validation", "conflict", "duplicate", "database", "not_found", "snapshot"]
 
 MAX_FILE_BYTES = 2 * 1024**3
 MAX_LINES = 2_000_000
 MAX_RUNNING = 5
 MAX_ERRORS_KEPT = 10_000
 JOB_LIFE = 30 * DAY
+UPLOAD_LIFE = 7 * DAY
 SCHEDULE = "jobs"
 # Longer than any one task may run.
 STALLED_AFTER = 20 * MINUTE
 
 
-class Counts(NamedTuple):
+class Counts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     total: int = 0
     created: int = 0
     updated: int = 0
@@ -27,89 +35,139 @@ class Counts(NamedTuple):
     stale: int = 0
     failed: int = 0
     removed: int = 0
+    # Lines with a field that gave way. Each is also counted under its outcome.
+    kept: int = 0
+    # Of the failed lines.
+    not_found: int = 0
+    # Items that a snapshot could not remove.
+    not_removed: int = 0
 
     @property
     def processed(self) -> int:
         return self.created + self.updated + self.unchanged + self.stale + self.failed
 
 
-class Census(NamedTuple):
-    """What a snapshot's guards decide on."""
+class FieldCount(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    changed: int = 0
+    cleared: int = 0
+
+
+class Findings(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What the guards decide on."""
 
     lines_of_system: int = 0
     lines_without_key: int = 0
-    items: int = 0
-    missing: int = 0
+    items_of_system: int = 0
+    missing_items: int = 0
+    lines_with_item: int = 0
+    suspect_lines: int = 0
 
 
-class Snapshot(NamedTuple):
-    system: str
-    missing: Literal["archive", "delete"]
-    max_missing_percent: float
+class Suspect(Struct, frozen=True, kw_only=True):
+    line_number: int
+    description: str
 
 
-class Task(NamedTuple):
-    """A queue message. `part` is a chunk of the file or, for a scan or a removal, a shard of the catalog."""
+class Column(Struct, frozen=True, kw_only=True):
+    name: str
+    field: str
+
+
+class Reading(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """How the upload was read."""
+
+    format: str | None = None
+    # What a line number counts: "line", "row", "item" or "product".
+    unit: str = "line"
+    warnings: tuple[str, ...] = ()
+    columns: tuple[Column, ...] = ()
+    # The fields that every line of a snapshot's system covers.
+    covered: Stamp | None = None
+    # The option that was wrong or missing, where that is why the file could not be read.
+    wrong_option: str | None = None
+
+
+class Upload(Struct, frozen=True, kw_only=True):
+    """A job that applies another shares its upload. The version is pinned, so that a later PUT changes nothing."""
+
+    job_id: str
+    version: str
+
+
+class Task(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A queue message. `part` is a chunk of the file."""
 
     catalog: str
     job_id: str
     phase: Phase
-    round: int
-    part: int
+    round: int = 0
+    part: int = 0
 
 
-class LineError(NamedTuple):
-    line_number: int | None
-    external_id: str | None
+class LineError(Struct, frozen=True, kw_only=True, omit_defaults=True):
     type: ErrorType
     message: str
-    raw_line: str | None
-
-
-class Report(NamedTuple):
-    """What a task did. Of a task that ran twice, the report that was stored first counts."""
-
-    counts: Counts = Counts()
-    census: Census = Census()
-    # This part needs another round.
-    more: bool = False
-    refusal: str | None = None
-    chunks: int = 0
-    errors: tuple[LineError, ...] = ()
-    deferred_lines: tuple[int, ...] = ()
-    missing_ids: tuple[str, ...] = ()
-    scanned_to: str | None = None
+    line_number: int | None = None
+    column: str | None = None
+    external_system: str | None = None
+    external_id: str | None = None
+    sku: str | None = None
+    raw_line: str | None = None
 
 
 class Job(Record, frozen=True, kw_only=True):
     kind = "job"
+
     catalog: str
     id: str
     created_at: int
     as_of: int
-    dry_run: bool = False
-    snapshot: Snapshot | None = None
+    options: JobOptions = JobOptions()
+    author: Author | None = None
     file_size: int | None = None
-    file_version: str = ""
+    upload: Upload | None = None
+
+    feed_id: str | None = None
+    undo_of: str | None = None
+    apply_of: str | None = None
+    applied_as: str | None = None
+    # When the first job of this file was made, for one that applies another.
+    first_created_at: int | None = None
+    skips_hold: bool = False
+
     status: JobStatus = "pending"
     error: str | None = None
     started_at: int | None = None
     finished_at: int | None = None
+    reading: Reading = Reading()
     counts: Counts = Counts()
-    census: Census = Census()
+    field_counts: dict[str, FieldCount] = msgspec.field(default_factory=dict)
+    findings: Findings = Findings()
+    first_suspect: Suspect | None = None
     snapshot_error: str | None = None
-    chunks: int = 0
+    hold_reason: str | None = None
+
     phase: Phase = "split"
     round: int = 0
-    # Sets of parts, as bits: those that this round waits for, those that need another, and chunks with lines put off.
-    pending: int = 0
-    again: int = 0
-    deferred: int = 0
+    # The parts that this round waits for, and those that have lines to write or items to remove in a later one.
+    waiting: frozenset[int] = frozenset()
+    to_write: frozenset[int] = frozenset()
+    to_remove: frozenset[int] = frozenset()
     # Whether this round has settled a line, and whether it is the last in which lines are put off.
-    moved: bool = False
-    last_try: bool = False
+    has_settled_a_line: bool = False
+    is_last_round: bool = False
     heard_at: int = 0
-    nudges: int = 0
+    # How often its tasks were queued again since it was last heard of.
+    requeues: int = 0
+
+    # A release that kept no list of changes ran some of it.
+    is_unrecorded: bool = False
+    # That release left it running, and today's tasks have yet to be queued.
+    needs_restart: bool = False
+
+    @classmethod
+    def from_format_1(cls, data: dict[str, Any]) -> dict[str, Any]:
+        return format_1.job(data)
 
     @property
     def key(self) -> tuple[str, str]:
@@ -117,7 +175,11 @@ class Job(Record, frozen=True, kw_only=True):
 
     @property
     def due(self) -> Due | None:
-        return Due(SCHEDULE, self.heard_at + STALLED_AFTER) if self.is_running else None
+        return Due(SCHEDULE, self.stalls_at) if self.is_running else None
+
+    @property
+    def stalls_at(self) -> int:
+        return self.heard_at + STALLED_AFTER
 
     @property
     def expires_at(self) -> int:
@@ -128,9 +190,47 @@ class Job(Record, frozen=True, kw_only=True):
         return self.status in ("queued", "processing")
 
     @property
+    def is_completed(self) -> bool:
+        return self.status in ("completed", "completed_with_errors")
+
+    @property
+    def held(self) -> bool:
+        """For a dry run: whether the real run would be."""
+        return self.hold_reason is not None
+
+    @property
+    def not_found(self) -> int:
+        return self.counts.not_found
+
+    @property
+    def only_pretends(self) -> bool:
+        return self.options.dry_run or self.held
+
+    @property
     def may_remove(self) -> bool:
-        return self.snapshot is not None and self.snapshot_error is None
+        return self.options.snapshot is not None and self.snapshot_error is None
+
+    @property
+    def may_be_applied(self) -> bool:
+        return self.finished_at is not None and (self.held or (self.options.dry_run and self.is_completed))
+
+    @property
+    def applies_until(self) -> int:
+        return (self.first_created_at or self.created_at) + UPLOAD_LIFE
 
 
 def job_key(catalog: str, job_id: str) -> tuple[str, str]:
     return f"{catalog}#jobs", job_id
+
+
+def task_of(message: str) -> Task:
+    if message.startswith("["):
+        return msgspec.convert(format_1.task(msgspec.json.decode(message)), Task)
+    return msgspec.json.decode(message, type=Task)
+
+
+Figures = TypeVar("Figures", Counts, Findings, FieldCount)
+
+
+def total_of(one: Figures, other: Figures) -> Figures:
+    return type(one)(**{name: getattr(one, name) + getattr(other, name) for name in one.__struct_fields__})

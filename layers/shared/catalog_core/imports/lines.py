@@ -1,53 +1,67 @@
-"""Reads the lines of an uploaded file."""
+"""The lines of a job, and how they are cut from an upload of JSON Lines."""
 
 import codecs
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from catalog_core.base.errors import InvalidInput
 from catalog_core.base.jsonio import loads
-from catalog_core.content.canonical import Item, ItemKey, parse_item, readable_key
+from catalog_core.content.canonical import ItemKey
+from catalog_core.imports.job import MAX_LINES
 
 MAX_LINE_BYTES = 1024 * 1024
 RAW_LINE_BYTES = 4096
-_FORMAT = "Send JSON Lines in UTF-8: one item, as a JSON object, on each line."
+_FORMAT = 'Send JSON Lines in UTF-8, with an item on each line, or give the "file" option to have it read as it is.'
 
 
-class Line(NamedTuple):
-    number: int
-    # Of a line that is too long, only the start.
+class UnreadableUpload(Exception):
+    """The whole job fails, before it writes anything. The message says why."""
+
+
+class Line(msgspec.Struct, kw_only=True, omit_defaults=True):
+    # 0 in an undo, whose lines are the changes of another job.
+    number: int = 0
+    # The JSON of a payload. Of a line that is too long, only the start.
     text: bytes
-    too_long: bool = False
+    # As far as it can be read. Of a line that matches by SKU, that of the item which held the SKU at the split.
+    key: ItemKey | None = None
+    sku: str | None = None
+    layout: int = 0  # an index into the layouts of its chunk
+    # Why it was refused before the split, and in which column.
+    error: str | None = None
+    column: str | None = None
 
 
-class _KeyOnly(msgspec.Struct):
+class Layout(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What many lines have in common."""
+
+    # None is the whole item.
+    fields: frozenset[str] | None = None
+    # For an item's field, the header of its column.
+    columns: dict[str, str] = {}
+
+
+class _Names(msgspec.Struct):
     externalSystem: Any = None
     externalId: Any = None
+    sku: Any = None
 
 
-_skim = msgspec.json.Decoder(_KeyOnly).decode
-
-
-def wrong_format(head: bytes) -> str | None:
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in head[:2]:
-        return f"The file is UTF-16. {_FORMAT}"
-    if head.startswith((b"\x1f\x8b", b"PK\x03\x04")):
-        return f"The file is compressed, or a spreadsheet. {_FORMAT}"
-    first, _, rest = head.removeprefix(codecs.BOM_UTF8).strip().partition(b"\n")
-    # A whole array with objects on the lines after it is only a bad first line.
-    if first.startswith(b"[") and not (first.rstrip().endswith(b"]") and rest.lstrip().startswith(b"{")):
-        return f"The file is a JSON array. {_FORMAT}"
-    return None
+_skim = msgspec.json.Decoder(_Names).decode
 
 
 def lines_of(blocks: Iterable[bytes]) -> Iterator[Line]:
     """Leaves out blank lines, but counts them. Memory is bounded however long a line is."""
     number, rest = 0, b""
-    for block in blocks:
+    for position, block in enumerate(blocks):
+        if position == 0:
+            _check_start(block)
         *whole, rest = (rest + block).split(b"\n")
         rest = rest[: MAX_LINE_BYTES + 2]
+        if number + len(whole) + bool(rest) > MAX_LINES:
+            raise UnreadableUpload(f"The file has more than the limit of {MAX_LINES:,} lines, blank ones included.")
         for text in whole:
             number += 1
             if line := _line(number, text):
@@ -56,41 +70,33 @@ def lines_of(blocks: Iterable[bytes]) -> Iterator[Line]:
         yield line
 
 
+def _check_start(head: bytes) -> None:
+    """One message for a file of the wrong kind, in place of one for each of its lines."""
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in head[:2]:
+        raise UnreadableUpload(f"The file is UTF-16. {_FORMAT}")
+    if head.startswith((b"\x1f\x8b", b"PK\x03\x04")):
+        raise UnreadableUpload(f"The file is compressed, or a spreadsheet. {_FORMAT}")
+    first, _, rest = head.removeprefix(codecs.BOM_UTF8).strip().partition(b"\n")
+    # A whole array with objects on the lines after it is only a bad first line.
+    if first.startswith(b"[") and not (first.rstrip().endswith(b"]") and rest.lstrip().startswith(b"{")):
+        raise UnreadableUpload(f"The file is a JSON array. {_FORMAT}")
+
+
 def _line(number: int, text: bytes) -> Line | None:
     text = text.removesuffix(b"\r").removeprefix(codecs.BOM_UTF8)
     if len(text) > MAX_LINE_BYTES:
-        return Line(number, text[:RAW_LINE_BYTES], too_long=True)
-    return Line(number, text) if text and not text.isspace() else None
+        error = "a line must be at most 1 MB, and an item at most 256 KB of JSON"
+        return Line(number=number, text=text[:RAW_LINE_BYTES], error=error)
+    return Line(number=number, text=text) if text and not text.isspace() else None
 
 
-def key_of(line: Line) -> ItemKey | None:
-    if line.too_long:
-        return None
+def names_in(text: bytes) -> object:
+    """As much of a payload as says which item it is for. A bad value elsewhere in it must not hide that."""
     try:
-        return readable_key(msgspec.structs.asdict(_skim(line.text)))
+        return msgspec.structs.asdict(_skim(text))
     except (ValueError, RecursionError, msgspec.DecodeError):
         pass
-    # The full parser reads more, such as a NaN in another field.
     try:
-        return readable_key(loads(line.text))
+        return loads(text)
     except InvalidInput:
         return None
-
-
-def entry_of(line: Line, now: int) -> Item | InvalidInput:
-    if line.too_long:
-        return InvalidInput.at("", "a line must be at most 1 MB, and an item at most 256 KB of JSON")
-    try:
-        return parse_item(loads(line.text), now)
-    except InvalidInput as error:
-        return error.with_traceback(None)
-
-
-def pack(line: Line) -> bytes:
-    """As it is kept in a chunk file."""
-    return b"%d %b\n" % (-line.number if line.too_long else line.number, line.text)
-
-
-def unpack(chunk: bytes) -> list[Line]:
-    packed = (entry.partition(b" ") for entry in chunk.split(b"\n")[:-1])
-    return [Line(abs(int(number)), text, number.startswith(b"-")) for number, _, text in packed]

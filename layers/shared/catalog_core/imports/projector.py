@@ -1,4 +1,4 @@
-"""What follows from a change of a job: its next tasks are queued, and its end is an event."""
+"""What follows from a change of a job: its next tasks are queued, and at its end, its event and a clean-up."""
 
 import msgspec
 
@@ -7,20 +7,36 @@ from catalog_core.aws.runtime import Runtime
 from catalog_core.imports.job import Job
 from catalog_core.imports.rules import tasks_to_queue
 from catalog_core.imports.views import counts_view
+from catalog_core.imports.workspace import Workspace
 from catalog_core.stream.batch import Batch
 from catalog_core.webhooks.publish import publish
 from catalog_core.webhooks.rules import Event
 
 
 def project(runtime: Runtime, batch: Batch) -> None:
+    changes = batch.records(Job)
     messages: dict[str, list[Message]] = {}
-    for old, new in batch.records(Job):
+    for old, new in changes:
         for task in tasks_to_queue(old, new):
             queue = "SPLIT" if task.phase == "split" else "IMPORT"
             messages.setdefault(queue, []).append(Message(task.catalog, msgspec.json.encode(task).decode()))
-        if new.finished_at and not (old and old.finished_at) and not new.dry_run:
-            kind = "import.completed" if new.status.startswith("completed") else "import.failed"
-            data: dict[str, object] = {"jobId": new.id, "status": new.status, "counts": counts_view(new.counts)}
-            publish(runtime, new.catalog, [Event(new.catalog, kind, new.id, new.finished_at, data, new.id)])
     for queue, of_queue in messages.items():
         runtime.queue(queue).send(of_queue)
+
+    for old, new in changes:
+        if new.finished_at and not (old and old.finished_at) and not new.options.dry_run:
+            publish(runtime, new.catalog, [_event_of(new, new.finished_at)])
+        if _is_at_rest(new) and not (old and _is_at_rest(old)):
+            Workspace(runtime, new).clear()
+
+
+def _is_at_rest(job: Job) -> bool:
+    return job.finished_at is not None and not job.waiting
+
+
+def _event_of(job: Job, at: int) -> Event:
+    kind = "import.completed" if job.is_completed else "import.failed"
+    data: dict[str, object] = {"jobId": job.id, "status": job.status, "counts": counts_view(job.counts)}
+    if job.held:
+        data["held"] = True
+    return Event(job.catalog, kind, job.id, at, data, job.id)

@@ -1,133 +1,140 @@
-"""How a job moves on: split, scan for what a snapshot lacks, upsert, remove, then the lines that waited for a SKU.
+"""How a job moves on: split, compare, write, remove what a snapshot lacks, then write what waited for a SKU.
 
-The scan comes first so that the guards measure the file against the catalog as it was.
+Nothing is written until every chunk is compared, so the guards measure the whole file against the catalog as it was.
+A dry run and a held job go on from there too, but only pretend to write.
 """
 
-from fractions import Fraction
-from itertools import islice
-from operator import add
+from collections.abc import Iterable
+from heapq import nsmallest
 
 from msgspec.structs import replace
 
-from catalog_core.content.canonical import ItemKey
-from catalog_core.content.stored import Stored
-from catalog_core.imports.job import Census, Counts, Job, JobStatus, Phase, Report, Snapshot, Task
-from catalog_core.items.rules import Decision, Moment, delete, patched, upsert
+from catalog_core.imports import guards
+from catalog_core.imports.job import FieldCount, Job, JobStatus, Phase, Task, total_of
+from catalog_core.imports.report import Report
 
 # At most this many of a job's tasks are queued, so that a large job never stands in front of a small one.
 WINDOW = 16
 SKU_ROUNDS = 10
-MAX_NUDGES = 5
+MAX_REQUEUES = 5
 
 
-def started(job: Job, version: str, size: int, now: int) -> Job:
-    return replace(job, status="queued", file_version=version, file_size=size, started_at=now, heard_at=now, pending=1)
+def started(job: Job, now: int) -> Job:
+    return replace(job, status="queued", started_at=now, heard_at=now, waiting=frozenset({0}))
 
 
-def ended(job: Job, status: JobStatus, now: int, error: str | None = None) -> Job:
-    return job if job.finished_at else replace(job, status=status, error=error, finished_at=now)
-
-
-def nudged(job: Job, now: int) -> Job:
-    """Nothing has been heard of the job for too long, so its tasks are queued again."""
-    if not job.due or job.due.at > now:
+def cut_short(job: Job, status: JobStatus, now: int, error: str | None = None) -> Job:
+    """Ends a job before its time. It still waits for the tasks that are queued, since they may be under way."""
+    if job.finished_at:
         return job
-    if job.nudges >= MAX_NUDGES:
-        return ended(job, "failed", now, "The job stopped making progress. What was written stays; import it again.")
-    return replace(job, nudges=job.nudges + 1, heard_at=now)
+    queued = frozenset(task.part for task in _window(job))
+    return replace(job, status=status, error=error, finished_at=now, waiting=queued, hold_reason=None)
+
+
+def requeued_if_stalled(job: Job, now: int) -> Job:
+    if not job.is_running or job.stalls_at > now:
+        return job
+    if job.requeues < MAX_REQUEUES:
+        return requeued(job, now)
+    failed = cut_short(job, "failed", now, "The job stopped making progress. What was written stays; import it again.")
+    return replace(failed, waiting=frozenset())
+
+
+def requeued(job: Job, now: int) -> Job:
+    return replace(job, requeues=job.requeues + 1, heard_at=now, needs_restart=False)
 
 
 def tasks_to_queue(old: Job | None, new: Job) -> list[Task]:
-    queued = _window(old) if old and new.nudges <= old.nudges else []
+    if old is None or new.requeues > old.requeues or new.needs_restart:
+        return _window(new)
+    queued = _window(old)
     return [task for task in _window(new) if task not in queued]
 
 
 def _window(job: Job) -> list[Task]:
-    parts = (part for part in range(job.pending.bit_length()) if job.is_running and job.pending >> part & 1)
-    return [Task(job.catalog, job.id, job.phase, job.round, part) for part in islice(parts, WINDOW)]
+    parts = nsmallest(WINDOW, job.waiting) if job.is_running else []
+    return [Task(catalog=job.catalog, job_id=job.id, phase=job.phase, round=job.round, part=part) for part in parts]
 
 
 def awaits(job: Job, task: Task) -> bool:
-    return (job.phase, job.round) == (task.phase, task.round) and bool(job.pending >> task.part & 1)
+    return (job.phase, job.round) == (task.phase, task.round) and task.part in job.waiting
 
 
-def reported(job: Job, task: Task, report: Report, shards: int, now: int) -> Job:
+def reported(job: Job, task: Task, report: Report, now: int) -> Job:
     """Counts a task once. One that was under way when its job ended still counts, since what it wrote stays."""
     if not awaits(job, task):
         return job
     if report.refusal:
-        return ended(job, "failed", now, report.refusal)
-    job = replace(
+        job = cut_short(job, "failed", now, report.refusal)
+    job = _with_report(job, task, report, now)
+    if job.waiting or not job.is_running:
+        return job
+    if job.phase == "split" and report.chunks:
+        return _enter(job, "compare", 0, range(report.chunks))
+    if job.phase in ("split", "compare"):
+        job = _guarded(job)
+    return _next_round(job, now)
+
+
+def has_just_compared(old: Job, new: Job) -> bool:
+    """Whether the guards decided between these two."""
+    return old.is_running and old.phase == "compare" and (new.phase != "compare" or new.is_completed)
+
+
+def _with_report(job: Job, task: Task, report: Report, now: int) -> Job:
+    field_counts = dict(job.field_counts)
+    for name, count in report.field_counts.items():
+        field_counts[name] = total_of(field_counts.get(name, FieldCount()), count)
+    suspects = [suspect for suspect in (job.first_suspect, report.first_suspect) if suspect]
+    return replace(
         job,
         status="processing" if job.is_running else job.status,
-        counts=Counts(*map(add, job.counts, report.counts)),
-        census=Census(*map(add, job.census, report.census)),
-        chunks=job.chunks + report.chunks,
-        pending=job.pending & ~(1 << task.part),
-        again=job.again | report.more << task.part,
-        moved=job.moved or report.counts.processed > 0,
+        reading=report.reading or job.reading,
+        counts=total_of(job.counts, report.counts),
+        field_counts=field_counts,
+        findings=total_of(job.findings, report.findings),
+        first_suspect=min(suspects, key=lambda suspect: suspect.line_number, default=None),
+        waiting=job.waiting - {task.part},
+        to_write=job.to_write | {task.part} if report.plan.steps else job.to_write,
+        to_remove=job.to_remove | {task.part} if report.missing_ids else job.to_remove,
+        has_settled_a_line=job.has_settled_a_line or report.counts.processed > 0,
         heard_at=now,
-        nudges=0,
-    )
-    return job if job.pending or not job.is_running else _next_round(job, (1 << shards) - 1, now)
-
-
-def _next_round(job: Job, all_shards: int, now: int) -> Job:
-    if job.phase == "upsert" and job.round == 0:
-        job = replace(job, deferred=job.again)
-        if job.may_remove and job.census.missing:
-            return _enter(job, "remove", 0, all_shards)
-    if job.again:
-        last_try = job.phase == "upsert" and job.round > 0 and (not job.moved or job.round + 1 >= SKU_ROUNDS)
-        return _enter(replace(job, last_try=last_try), job.phase, job.round + 1, job.again)
-    if job.phase == "split" and job.snapshot:
-        return _enter(job, "scan", 0, all_shards)
-    if job.phase in ("split", "scan"):
-        refusal = job.snapshot and snapshot_refusal(job.snapshot, job.census)
-        return _enter(replace(job, snapshot_error=refusal), "upsert", 0, (1 << job.chunks) - 1)
-    if job.phase == "remove" and job.deferred:
-        return _enter(job, "upsert", 1, job.deferred)
-    return ended(job, "completed_with_errors" if job.counts.failed or job.snapshot_error else "completed", now)
-
-
-def _enter(job: Job, phase: Phase, round: int, parts: int) -> Job:
-    return replace(job, phase=phase, round=round, pending=parts, again=0, moved=False)
-
-
-def snapshot_refusal(snapshot: Snapshot, census: Census) -> str | None:
-    percent = Fraction(100 * census.missing, census.items or 1)
-    if census.lines_without_key:
-        cause = f"the key of {census.lines_without_key:,} of its lines cannot be read, so any item could be meant"
-    elif not census.lines_of_system:
-        cause = "it has no item of that system"
-    elif percent > Fraction(str(snapshot.max_missing_percent)):
-        cause = f"that is over maxMissingPercent ({snapshot.max_missing_percent:g}). If they are really gone, raise it"
-    else:
-        return None
-    return (
-        f"Nothing was removed. The file lacks {census.missing:,} of the {census.items:,} items of "
-        f"'{snapshot.system}' ({float(percent):.4g}%), and {cause}."
+        requeues=0,
     )
 
 
-def is_removed(stored: Stored, snapshot: Snapshot) -> bool:
-    return stored.hash is None or (snapshot.missing == "archive" and stored.status == "archived")
+def _guarded(job: Job) -> Job:
+    job = replace(job, hold_reason=guards.hold_reason(job))
+    if snapshot := job.options.snapshot:
+        job = replace(job, snapshot_error=job.snapshot_error or guards.snapshot_refusal(snapshot, job.findings))
+    return job if job.may_remove else replace(job, to_remove=frozenset())
 
 
-def removal(key: ItemKey, snapshot: Snapshot, moment: Moment, stored: Stored | None) -> Decision:
-    """For an item that the scan found missing from the file."""
-    if stored is None or moment.is_before(stored):
-        return Decision("stale", stored)
-    if is_removed(stored, snapshot):
-        # With this job's asOf, it was removed by an earlier run of this very task.
-        return Decision("deleted" if stored.as_of == moment.as_of else "stale", stored)
-    if snapshot.missing == "delete":
-        return delete(key, moment, stored)
-    return upsert(patched(key, {"status": "archived"}, moment.now, stored), moment, stored)
+def _next_round(job: Job, now: int) -> Job:
+    if job.phase == "compare" and job.to_write:
+        return _write_round(job, 0)
+    # Before the lines that were put off, since a removal may free their SKUs.
+    if job.to_remove:
+        round = job.round + 1 if job.phase == "remove" else 0
+        return _enter(replace(job, to_remove=frozenset()), "remove", round, job.to_remove)
+    if job.to_write:
+        if job.phase == "remove" or job.round == 0:
+            return _write_round(job, 1)
+        is_last = not job.has_settled_a_line or job.round + 1 >= SKU_ROUNDS
+        return _write_round(replace(job, is_last_round=is_last), job.round + 1)
+    return _finished(job, now)
 
 
-def without_sku(key: ItemKey, moment: Moment, stored: Stored | None) -> Decision:
-    """For an item that is missing from the file, while a line asks for its SKU."""
-    if stored is None or moment.is_before(stored) or stored.status != "archived":
-        return Decision("stale", stored)
-    return upsert(patched(key, {"sku": None}, moment.now, stored), moment, stored)
+def _write_round(job: Job, round: int) -> Job:
+    return _enter(replace(job, to_write=frozenset()), "write", round, job.to_write)
+
+
+def _enter(job: Job, phase: Phase, round: int, parts: Iterable[int]) -> Job:
+    return replace(job, phase=phase, round=round, waiting=frozenset(parts), has_settled_a_line=False)
+
+
+def _finished(job: Job, now: int) -> Job:
+    if job.held and not job.options.dry_run:
+        return replace(job, status="failed", error=job.hold_reason, finished_at=now)
+    has_errors = job.counts.failed or job.counts.not_removed or job.snapshot_error
+    return replace(job, status="completed_with_errors" if has_errors else "completed", finished_at=now)

@@ -1,84 +1,75 @@
-"""Creates, starts, reads and cancels import jobs."""
+"""Creates, starts, cancels, applies and undoes import jobs."""
 
-from itertools import islice
+from typing import IO
 
-from catalog_core.aws.bucket import LINK_SECONDS
+from msgspec.structs import replace
+
 from catalog_core.aws.clients import tries
-from catalog_core.aws.dynamo import Row
+from catalog_core.aws.dynamo import Action
 from catalog_core.aws.runtime import Runtime
-from catalog_core.base.errors import Conflict, InvalidInput, NotFound, Unprocessable
+from catalog_core.base.errors import Conflict, Gone, InvalidInput, NotFound, Unprocessable
 from catalog_core.base.ids import is_id, timed_id
 from catalog_core.base.times import MINUTE
+from catalog_core.content.stored import Author
 from catalog_core.imports import rules
-from catalog_core.imports.job import (
-    MAX_ERRORS_KEPT,
-    MAX_FILE_BYTES,
-    MAX_RUNNING,
-    SCHEDULE,
-    Job,
-    LineError,
-    Snapshot,
-    job_key,
-)
-from catalog_core.imports.store import errors_of, errors_partition, jobs_of, upload_key
-from catalog_core.imports.views import TOO_LARGE, ErrorQuery, ImportRequest, Upload
+from catalog_core.imports.job import MAX_FILE_BYTES, MAX_RUNNING, Job, Upload, job_key
+from catalog_core.imports.options import JobOptions
+from catalog_core.imports.requests import TOO_LARGE, ImportRequest, options_of
+from catalog_core.imports.store import jobs_of
+from catalog_core.imports.workspace import Workspace, upload_key
 from catalog_core.storage.idempotency import Attempt, create_once
-from catalog_core.storage.paging import Page, PageQuery, read_page
 from catalog_core.storage.quota import take_slot
 
 _CLOCK_SKEW = 5 * MINUTE
-_MAX_NUDGES_A_TICK = 100
 
 
-def create_import(runtime: Runtime, catalog: str, request: ImportRequest, attempt: Attempt | None) -> Upload:
-    now = runtime.clock.now()
-    as_of, wanted = request.get("asOf"), request.get("snapshot")
+def create_import(
+    runtime: Runtime, catalog: str, request: ImportRequest, author: Author | None, attempt: Attempt | None = None
+) -> Job:
+    now, as_of = runtime.clock.now(), request.get("asOf")
     if as_of is not None and as_of > now + _CLOCK_SKEW:
         raise InvalidInput.at("asOf", "must not be in the future: it is when the file's data was exported")
-    job = Job(
-        catalog=catalog,
-        id=timed_id(now),
-        created_at=now,
-        as_of=now if as_of is None else max(0, min(as_of, now)),
-        dry_run=bool(request.get("dryRun")),
-        snapshot=Snapshot(
-            wanted["externalSystem"], wanted.get("missing", "archive"), wanted.get("maxMissingPercent", 10)
-        )
-        if wanted
-        else None,
-        file_size=request.get("fileSizeBytes"),
-    )
-    job = create_once(runtime.table("IMPORTS"), catalog, attempt, job)
-    return {
-        "jobId": job.id,
-        "uploadUrl": runtime.bucket("IMPORTS").link("put_object", upload_key(job)),
-        "uploadMethod": "PUT",
-        "contentType": "application/x-ndjson",
-        "storagePath": upload_key(job),
-        "expiresIn": LINK_SECONDS,
-    }
+    job = _new_job(catalog, timed_id(now), now, options_of(request), author, as_of)
+    return create_once(runtime.table("IMPORTS"), catalog, attempt, replace(job, file_size=request.get("fileSizeBytes")))
+
+
+def upload_link(runtime: Runtime, job: Job) -> str:
+    return runtime.bucket("IMPORTS").link("put_object", upload_key(job.catalog, job.id))
 
 
 def start_import(runtime: Runtime, catalog: str, job_id: str) -> Job:
     jobs = jobs_of(runtime)
-
-    def running(ids: tuple[str, ...]) -> list[str]:
-        return [job.id for job in jobs.get_many([job_key(catalog, id) for id in ids]) if job.is_running]
-
     for _ in tries(runtime.clock, 20):
         job = _not_ended(get_import(runtime, catalog, job_id))
         if job.is_running:
             break
-        # The version is pinned, so that a second PUT cannot change the file under the job.
-        upload = runtime.bucket("IMPORTS").latest(upload_key(job))
-        if upload is None:
-            raise Unprocessable("Nothing has been uploaded for this job. PUT the file to its uploadUrl first.")
-        if upload.size > MAX_FILE_BYTES:
-            raise InvalidInput.at("", f"the file {TOO_LARGE}, and has {upload.size:,}")
-        slot = take_slot(jobs.table, catalog, job.id, MAX_RUNNING, running)
-        if slot is None:
-            raise Conflict(f"{MAX_RUNNING} imports are running in this catalog. Start this one when one has ended.")
-        job = rules.started(job, upload.id, upload.size, runtime.clock.now())
+        job = rules.started(_with_upload(runtime, job), runtime.clock.now())
+        if jobs.table.transact([jobs.put_action(job), _slot(runtime, job)]):
+            break
+    return job
+
+
+def import_file(
+    runtime: Runtime,
+    catalog: str,
+    job_id: str,
+    options: JobOptions,
+    file: IO[bytes],
+    as_of: int,
+    author: Author | None,
+    feed_id: str | None,
+) -> Job:
+    """Stores a file that the server has, and starts its job. A repeat with the same ID gives the same job."""
+    jobs = jobs_of(runtime)
+    job = replace(_new_job(catalog, job_id, runtime.clock.now(), options, author, as_of), feed_id=feed_id)
+    for _ in tries(runtime.clock, 20):
+        if existing := jobs.get(job.key):
+            return existing
+        slot = _slot(runtime, job)
+        if job.upload is None:
+            file.seek(0)
+            Workspace(runtime, job).put_upload(file)
+            job = rules.started(_with_upload(runtime, job), runtime.clock.now())
         if jobs.table.transact([jobs.put_action(job), slot]):
             break
     return job
@@ -86,7 +77,60 @@ def start_import(runtime: Runtime, catalog: str, job_id: str) -> Job:
 
 def cancel_import(runtime: Runtime, catalog: str, job_id: str) -> Job:
     job, now = get_import(runtime, catalog, job_id), runtime.clock.now()
-    return jobs_of(runtime).change(job, lambda current: rules.ended(_not_ended(current), "cancelled", now)) or job
+    return jobs_of(runtime).change(job, lambda current: rules.cut_short(_not_ended(current), "cancelled", now)) or job
+
+
+def apply_import(runtime: Runtime, catalog: str, job_id: str, author: Author | None) -> Job:
+    """Runs a dry run or a held job for real. A repeat gives the same new job."""
+    jobs = jobs_of(runtime)
+    for _ in tries(runtime.clock, 20):
+        source, now = get_import(runtime, catalog, job_id), runtime.clock.now()
+        if source.applied_as:
+            return get_import(runtime, catalog, source.applied_as)
+        if not source.may_be_applied:
+            raise Conflict("Only a held job, or a dry run that has completed, can be applied.")
+        if now > source.applies_until:
+            raise Gone("A job can be applied for 7 days, and then its file is deleted. Import the file again.")
+        job = replace(
+            _new_job(catalog, timed_id(now), now, replace(source.options, dry_run=False), author),
+            as_of=source.as_of,
+            upload=source.upload,
+            file_size=source.file_size,
+            feed_id=source.feed_id,
+            undo_of=source.undo_of,
+            apply_of=source.id,
+            first_created_at=source.first_created_at or source.created_at,
+            skips_hold=source.held or source.undo_of is not None,
+        )
+        job = rules.started(job, now)
+        applied = replace(source, applied_as=job.id)
+        if jobs.table.transact([jobs.put_action(job), jobs.put_action(applied), _slot(runtime, job)]):
+            break
+    return job
+
+
+def undo_import(
+    runtime: Runtime,
+    catalog: str,
+    job_id: str,
+    author: Author | None,
+    *,
+    dry_run: bool = False,
+    attempt: Attempt | None = None,
+) -> Job:
+    source, now = get_import(runtime, catalog, job_id), runtime.clock.now()
+    if source.finished_at is None:
+        raise Conflict(f"This import is {source.status}. Undo it once it has ended, or cancel it first.")
+    if source.only_pretends:
+        raise Conflict(f"This import wrote nothing: it {'is a dry run' if source.options.dry_run else 'was held'}.")
+    if source.is_unrecorded:
+        raise Conflict("An earlier release ran this import, and kept no list of its changes.")
+    options = JobOptions(dry_run=dry_run, label=f"Undo of {source.options.label or source.id}"[:200])
+    job = _new_job(catalog, timed_id(now), now, options, author)
+    # Just after the job, so that its file is stale from now on, and a corrected one is not.
+    job = rules.started(replace(job, as_of=source.as_of + 1, undo_of=source.id, skips_hold=True), now)
+    attempt = attempt and Attempt(attempt.idempotency_key, {"undoOf": source.id, "dryRun": dry_run})
+    return create_once(runtime.table("IMPORTS"), catalog, attempt, job, lambda: [_slot(runtime, job)])
 
 
 def get_import(runtime: Runtime, catalog: str, job_id: str) -> Job:
@@ -95,35 +139,37 @@ def get_import(runtime: Runtime, catalog: str, job_id: str) -> Job:
     raise NotFound("There is no import with that ID in this catalog.")
 
 
-def list_imports(runtime: Runtime, catalog: str, query: PageQuery) -> Page[Job]:
-    jobs = jobs_of(runtime)
-    return read_page(jobs.table, [job_key(catalog, "")[0]], query, jobs.read, descending=True)
-
-
-def list_errors(runtime: Runtime, catalog: str, job_id: str, query: ErrorQuery) -> Page[LineError]:
-    job, errors = get_import(runtime, catalog, job_id), errors_of(runtime)
-
-    def keep(row: Row) -> LineError | None:
-        found = errors.read(row)
-        return found.error if found and query.get("errorType", found.error.type) == found.error.type else None
-
-    # Chunks that ran at the same time may have stored more than are promised.
-    return read_page(
-        errors.table,
-        [errors_partition(catalog, job.id)],
-        query,
-        keep,
-        size=lambda error: 2 * len(f"{error.raw_line}{error.message}".encode()),
-        max_rows=MAX_ERRORS_KEPT,
+def _new_job(
+    catalog: str, job_id: str, now: int, options: JobOptions, author: Author | None, as_of: int | None = None
+) -> Job:
+    return Job(
+        catalog=catalog,
+        id=job_id,
+        created_at=now,
+        as_of=now if as_of is None else max(0, min(as_of, now)),
+        options=options,
+        author=replace(author, job_id=job_id) if author else None,
     )
 
 
-def nudge_stalled(runtime: Runtime) -> int:
-    jobs, now = jobs_of(runtime), runtime.clock.now()
-    stalled = list(islice(jobs.due(SCHEDULE), _MAX_NUDGES_A_TICK))
-    for job in stalled:
-        jobs.change(job, lambda current: rules.nudged(current, now))
-    return len(stalled)
+def _with_upload(runtime: Runtime, job: Job) -> Job:
+    latest = runtime.bucket("IMPORTS").latest(upload_key(job.catalog, job.id))
+    if latest is None:
+        raise Unprocessable("Nothing has been uploaded for this job. PUT the file to its uploadUrl first.")
+    if latest.size > MAX_FILE_BYTES:
+        raise InvalidInput.at("", f"the file {TOO_LARGE}, and has {latest.size:,}")
+    return replace(job, upload=Upload(job_id=job.id, version=latest.id), file_size=latest.size)
+
+
+def _slot(runtime: Runtime, job: Job) -> Action:
+    jobs = jobs_of(runtime)
+
+    def running(ids: tuple[str, ...]) -> list[str]:
+        return [other.id for other in jobs.get_many([job_key(job.catalog, id) for id in ids]) if other.is_running]
+
+    if slot := take_slot(jobs.table, job.catalog, job.id, MAX_RUNNING, running):
+        return slot
+    raise Conflict(f"{MAX_RUNNING} imports are running in this catalog. Start this one when one has ended.")
 
 
 def _not_ended(job: Job) -> Job:

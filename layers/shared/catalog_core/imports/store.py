@@ -1,31 +1,33 @@
-"""Where a job keeps its things: rows in the imports table, and files that the bucket expires."""
+"""The rows that jobs keep in the imports table."""
 
-from collections.abc import Collection, Iterable, Iterator
-from hashlib import blake2b
-from typing import IO
-
-import msgspec
+from collections.abc import Collection, Iterable
+from typing import Any
 
 from catalog_core.aws.runtime import Runtime
 from catalog_core.base.records import Record
-from catalog_core.content.canonical import ItemKey
-from catalog_core.content.rows import SHARDS, spread
-from catalog_core.imports.job import Job, LineError, Report, Task
+from catalog_core.content.stamps import Stamp
+from catalog_core.imports import format_1
+from catalog_core.imports.job import Job, LineError
 from catalog_core.storage.record_store import RecordStore
-
-_DIGEST_BYTES = 12
 
 
 class ErrorRow(Record, frozen=True, kw_only=True):
     kind = "line_error"
+
     catalog: str
     job_id: str
     error: LineError
     until: int
+    # Tells it from other errors of the same line, or of none.
+    suffix: str = ""
+
+    @classmethod
+    def from_format_1(cls, data: dict[str, Any]) -> dict[str, Any]:
+        return format_1.error_row(data)
 
     @property
     def key(self) -> tuple[str, str]:
-        return errors_partition(self.catalog, self.job_id), f"{self.error.line_number or 0:08}"
+        return errors_partition(self.catalog, self.job_id), f"{self.error.line_number or 0:08}{self.suffix}"
 
     @property
     def expires_at(self) -> int:
@@ -33,9 +35,10 @@ class ErrorRow(Record, frozen=True, kw_only=True):
 
 
 class ReleasedSku(Record, frozen=True, kw_only=True):
-    """A SKU that a dry run would have freed, for its other chunks to see."""
+    """A SKU that a job which only pretends would have freed, for its other chunks to see."""
 
     kind = "released_sku"
+
     catalog: str
     job_id: str
     sku: str
@@ -50,6 +53,20 @@ class ReleasedSku(Record, frozen=True, kw_only=True):
         return self.until
 
 
+class SnapshotTimes(Record, frozen=True, kw_only=True):
+    """For the fields of one system, the asOf of the latest snapshot that covered them."""
+
+    kind = "snapshot_times"
+
+    catalog: str
+    system: str
+    stamps: tuple[Stamp, ...] = ()
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return _snapshots_partition(self.catalog), self.system
+
+
 def jobs_of(runtime: Runtime) -> RecordStore[Job]:
     return RecordStore(runtime.table("IMPORTS"), Job)
 
@@ -62,67 +79,53 @@ def errors_partition(catalog: str, job_id: str) -> str:
     return f"{catalog}#errors#{job_id}"
 
 
-def upload_key(job: Job) -> str:
-    return f"{job.catalog}/{job.id}/upload.jsonl"
+def put_errors(runtime: Runtime, job: Job, errors: Iterable[LineError]) -> None:
+    rows = {}
+    for error in errors:
+        # The variants of a product share its number, and what is removed or undone has none.
+        shares_its_number = error.line_number is None or job.reading.unit == "product"
+        suffix = f"#{error.external_system}#{error.external_id}" if shares_its_number and error.external_id else ""
+        row = ErrorRow(catalog=job.catalog, job_id=job.id, error=error, until=job.expires_at, suffix=suffix)
+        rows[row.key] = row
+    errors_of(runtime).put_many(list(rows.values()))
 
 
-def key_digest(key: ItemKey) -> bytes:
-    return blake2b(key.id.encode(), digest_size=_DIGEST_BYTES).digest()
+def put_released_skus(runtime: Runtime, job: Job, skus: Collection[str]) -> None:
+    RecordStore(runtime.table("IMPORTS"), ReleasedSku).put_many([_released(job, sku) for sku in set(skus)])
 
 
-class Workspace:
-    def __init__(self, runtime: Runtime, job: Job) -> None:
-        self._job = job
-        self._bucket = runtime.bucket("IMPORTS")
-        self._errors = errors_of(runtime)
-        self._released = RecordStore(runtime.table("IMPORTS"), ReleasedSku)
-        self._folder = f"{job.catalog}/{job.id}"
-        self._keys_by_shard: dict[int, set[bytes]] = {}
+def released_skus(runtime: Runtime, job: Job, skus: Collection[str]) -> set[str]:
+    found = RecordStore(runtime.table("IMPORTS"), ReleasedSku).get_many([_released(job, sku).key for sku in skus])
+    return {row.sku for row in found}
 
-    def upload(self) -> Iterator[bytes]:
-        return self._bucket.blocks(upload_key(self._job), self._job.file_version)
 
-    def put_chunk(self, part: int, chunk: IO[bytes]) -> None:
-        self._bucket.put(f"{self._folder}/chunks/{part}", chunk)
+def _released(job: Job, sku: str) -> ReleasedSku:
+    return ReleasedSku(catalog=job.catalog, job_id=job.id, sku=sku, until=job.expires_at)
 
-    def chunk(self, part: int) -> bytes:
-        return self._bucket.get(f"{self._folder}/chunks/{part}")
 
-    def put_keys(self, shard: int, digests: bytes) -> None:
-        self._bucket.put(f"{self._folder}/keys/{shard}", digests)
+def snapshot_times(runtime: Runtime, catalog: str) -> dict[str, tuple[Stamp, ...]]:
+    found = RecordStore(runtime.table("IMPORTS"), SnapshotTimes).partition(_snapshots_partition(catalog))
+    return {times.system: times.stamps for times in found}
 
-    def file_has(self, key: ItemKey) -> bool:
-        """For a key of the snapshot's system."""
-        shard = spread(key) % SHARDS
-        if shard not in self._keys_by_shard:
-            digests = self._bucket.get(f"{self._folder}/keys/{shard}")
-            starts = range(0, len(digests), _DIGEST_BYTES)
-            self._keys_by_shard = {shard: {digests[start : start + _DIGEST_BYTES] for start in starts}}
-        return key_digest(key) in self._keys_by_shard[shard]
 
-    def keep_report(self, task: Task, report: Report) -> Report:
-        """Returns the report that counts."""
-        return msgspec.json.decode(
-            self._bucket.put_first(self._report_key(task), msgspec.json.encode(report)), type=Report
+def note_snapshot(runtime: Runtime, catalog: str, system: str, spoken: Stamp) -> None:
+    """`spoken` has the fields that the snapshot covers, and its asOf."""
+
+    def with_snapshot(known: SnapshotTimes | None) -> SnapshotTimes:
+        latest = {label: stamp.as_of for stamp in (known.stamps if known else ()) for label in stamp.labels}
+        latest |= {label: max(spoken.as_of, latest.get(label, 0)) for label in spoken.labels}
+        stamps = tuple(
+            Stamp(as_of=as_of).over(label for label in latest if latest[label] == as_of)
+            for as_of in sorted({spoken.as_of, *latest.values()})
         )
+        # The last one says when items were last created or removed, even if it has no field.
+        stamps = (*(stamp for stamp in stamps[:-1] if stamp.labels), stamps[-1])
+        return SnapshotTimes(catalog=catalog, system=system, stamps=stamps, rev=known.rev if known else "")
 
-    def report(self, task: Task) -> Report:
-        return msgspec.json.decode(self._bucket.get(self._report_key(task)), type=Report)
+    times = RecordStore(runtime.table("IMPORTS"), SnapshotTimes)
+    key = _snapshots_partition(catalog), system
+    times.settle(key, times.get(key), with_snapshot)
 
-    def _report_key(self, task: Task) -> str:
-        return f"{self._folder}/reports/{task.phase}-{task.round}-{task.part}"
 
-    def put_errors(self, errors: Iterable[LineError]) -> None:
-        job = self._job
-        self._errors.put_many(
-            [ErrorRow(catalog=job.catalog, job_id=job.id, error=e, until=job.expires_at) for e in errors]
-        )
-
-    def put_released(self, skus: Collection[str]) -> None:
-        self._released.put_many([self._released_sku(sku) for sku in set(skus)])
-
-    def released(self, skus: Collection[str]) -> set[str]:
-        return {row.sku for row in self._released.get_many([self._released_sku(sku).key for sku in skus])}
-
-    def _released_sku(self, sku: str) -> ReleasedSku:
-        return ReleasedSku(catalog=self._job.catalog, job_id=self._job.id, sku=sku, until=self._job.expires_at)
+def _snapshots_partition(catalog: str) -> str:
+    return f"{catalog}#snapshots"

@@ -1,50 +1,24 @@
-"""What the import endpoints take and answer."""
+"""What the import endpoints answer."""
 
-from typing import Annotated, Literal, NotRequired
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, StrictBool, with_config
+from pydantic import Field
 from typing_extensions import TypedDict
 
+from catalog_core.aws.bucket import LINK_SECONDS
 from catalog_core.base.times import format_optional, format_time
-from catalog_core.base.validation import CLOSED, Time
-from catalog_core.content.payload import ExternalSystem
-from catalog_core.imports.job import MAX_FILE_BYTES, Counts, ErrorType, Job, JobStatus, LineError
-from catalog_core.storage.paging import PageQuery
-
-TOO_LARGE = f"must be at most 2 GiB ({MAX_FILE_BYTES:,} bytes)"
-
-
-def _file_size(size: int) -> int:
-    if size > MAX_FILE_BYTES:
-        raise ValueError(TOO_LARGE)
-    return size
-
-
-@with_config(CLOSED)
-class SnapshotRequest(TypedDict):
-    externalSystem: ExternalSystem
-    missing: NotRequired[Literal["archive", "delete"]]
-    maxMissingPercent: NotRequired[Annotated[float, Field(ge=0, le=100, strict=True, description="10 by default.")]]
-
-
-@with_config(CLOSED)
-class ImportRequest(TypedDict, total=False):
-    fileSizeBytes: Annotated[int, Field(ge=0, strict=True), AfterValidator(_file_size)] | None
-    asOf: Annotated[Time, Field(description="How old the file's data is. By default, now.")]
-    dryRun: StrictBool | None
-    snapshot: SnapshotRequest | None
-
-
-@with_config(CLOSED)
-class ErrorQuery(PageQuery, total=False):
-    errorType: ErrorType
+from catalog_core.changes.views import AuthorView, author_view
+from catalog_core.content.differences import ChangeType, FieldChange
+from catalog_core.imports.job import Counts, ErrorType, Job, JobStatus, LineError
+from catalog_core.imports.job_change import JobChange
+from catalog_core.imports.workspace import upload_key
 
 
 class Upload(TypedDict):
     jobId: str
     uploadUrl: str
     uploadMethod: Literal["PUT"]
-    contentType: Literal["application/x-ndjson"]
+    contentType: Literal["application/x-ndjson", "application/octet-stream"]
     storagePath: str
     expiresIn: int
 
@@ -59,17 +33,42 @@ class CountsView(TypedDict):
     stale: int
     failed: int
     removed: int
+    kept: Annotated[int, Field(description="Lines with a field that gave way to an owner or to a later time.")]
+
+
+class FieldCountView(TypedDict):
+    changed: int
+    cleared: int
+
+
+class ColumnView(TypedDict):
+    name: str
+    field: Annotated[str, Field(description='What it was read as: a field, "metadata", or "" if it was ignored.')]
 
 
 class JobView(TypedDict):
     id: str
+    label: str | None
+    by: AuthorView | None
     status: JobStatus
     progress: int
     counts: CountsView
+    fieldCounts: Annotated[dict[str, FieldCountView], Field(description="Over the updated items.")]
     errorCount: int
     error: str | None
-    fileSizeBytes: int | None
+    wrongOption: Annotated[str | None, Field(description="Where the file could not be read without another option.")]
+    held: Annotated[bool, Field(description="For a dry run: whether the real run would be.")]
+    holdReason: str | None
     dryRun: bool
+    format: str | None
+    unit: Annotated[str, Field(description="What a lineNumber counts: line, row, item or product.")]
+    warnings: list[str]
+    columns: list[ColumnView]
+    fileSizeBytes: int | None
+    undoOf: str | None
+    applyOf: str | None
+    appliedAs: str | None
+    feedId: str | None
     asOf: str
     createdAt: str
     startedAt: str | None
@@ -83,7 +82,9 @@ class JobList(TypedDict):
 
 class ErrorView(TypedDict):
     lineNumber: int | None
+    column: str | None
     externalId: str | None
+    sku: Annotated[str | None, Field(description="Of a line that matches by SKU.")]
     errorType: ErrorType
     errorMessage: str
     rawLine: str | None
@@ -94,6 +95,31 @@ class ErrorList(TypedDict):
     nextCursor: str | None
 
 
+class JobChangeView(TypedDict):
+    type: ChangeType
+    externalSystem: str
+    externalId: str
+    sku: str | None
+    name: str
+    fields: dict[str, FieldChange]
+
+
+class JobChangeList(TypedDict):
+    changes: list[JobChangeView]
+    nextCursor: str | None
+
+
+def upload_view(job: Job, link: str) -> Upload:
+    return {
+        "jobId": job.id,
+        "uploadUrl": link,
+        "uploadMethod": "PUT",
+        "contentType": "application/octet-stream" if job.options.file else "application/x-ndjson",
+        "storagePath": upload_key(job.catalog, job.id),
+        "expiresIn": LINK_SECONDS,
+    }
+
+
 def counts_view(counts: Counts) -> CountsView:
     return {
         "total": counts.total,
@@ -101,24 +127,43 @@ def counts_view(counts: Counts) -> CountsView:
         "succeeded": counts.created + counts.updated,
         "created": counts.created,
         "updated": counts.updated,
-        "unchanged": counts.unchanged,
+        # It starts below zero in a job that an upgrade restarted.
+        "unchanged": max(0, counts.unchanged),
         "stale": counts.stale,
         "failed": counts.failed,
         "removed": counts.removed,
+        "kept": counts.kept,
     }
 
 
 def job_view(job: Job) -> JobView:
-    completed = job.status in ("completed", "completed_with_errors")
+    has_run_through = job.is_completed or (job.held and job.finished_at is not None)
     return {
         "id": job.id,
+        "label": job.options.label,
+        "by": author_view(job.author),
         "status": job.status,
-        "progress": 100 if completed else 99 * job.counts.processed // (job.counts.total or 1),
+        "progress": 100 if has_run_through else 99 * job.counts.processed // (job.counts.total or 1),
         "counts": counts_view(job.counts),
-        "errorCount": job.counts.failed + bool(job.snapshot_error),
+        "fieldCounts": {
+            name: {"changed": count.changed, "cleared": count.cleared}
+            for name, count in sorted(job.field_counts.items())
+        },
+        "errorCount": job.counts.failed + job.counts.not_removed + bool(job.snapshot_error),
         "error": job.error,
+        "wrongOption": job.reading.wrong_option,
+        "held": job.held,
+        "holdReason": job.hold_reason,
+        "dryRun": job.options.dry_run,
+        "format": job.reading.format,
+        "unit": job.reading.unit,
+        "warnings": list(job.reading.warnings),
+        "columns": [{"name": column.name, "field": column.field} for column in job.reading.columns],
         "fileSizeBytes": job.file_size,
-        "dryRun": job.dry_run,
+        "undoOf": job.undo_of,
+        "applyOf": job.apply_of,
+        "appliedAs": job.applied_as,
+        "feedId": job.feed_id,
         "asOf": format_time(job.as_of),
         "createdAt": format_time(job.created_at),
         "startedAt": format_optional(job.started_at),
@@ -129,8 +174,21 @@ def job_view(job: Job) -> JobView:
 def error_view(error: LineError) -> ErrorView:
     return {
         "lineNumber": error.line_number,
+        "column": error.column,
         "externalId": error.external_id,
+        "sku": error.sku,
         "errorType": error.type,
         "errorMessage": error.message,
         "rawLine": error.raw_line,
+    }
+
+
+def job_change_view(change: JobChange) -> JobChangeView:
+    return {
+        "type": change.type or "item.updated",
+        "externalSystem": change.system,
+        "externalId": change.id,
+        "sku": change.sku,
+        "name": change.name,
+        "fields": change.fields,
     }

@@ -2,45 +2,68 @@
 
 from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.telemetry import count
-from catalog_core.content.rows import SHARDS
 from catalog_core.imports import rules
-from catalog_core.imports.chunks import upsert_chunk
-from catalog_core.imports.job import Job, LineError, Report, Task, job_key
-from catalog_core.imports.snapshot import remove, scan
+from catalog_core.imports.compare import compare
+from catalog_core.imports.job import Job, LineError, Task, job_key
+from catalog_core.imports.remove import remove_missing
+from catalog_core.imports.report import Report
 from catalog_core.imports.split import split
-from catalog_core.imports.store import Workspace, jobs_of
-from catalog_core.items.store import ItemStore
+from catalog_core.imports.steps import ChunkTask
+from catalog_core.imports.store import jobs_of, note_snapshot, put_errors
+from catalog_core.imports.workspace import Workspace
+from catalog_core.imports.write import write_chunk
 
 # Below the queues' maxReceiveCount, so that the job ends before its message is a dead letter. And no lower, since a
 # message that Lambda had no room for counts as received too.
 MAX_RUNS = 6
 
+_WORK_ON_A_CHUNK = {"compare": compare, "write": write_chunk, "remove": remove_missing}
+_METRICS = ("created", "updated", "unchanged", "stale", "failed", "removed")
+
 
 def run_task(runtime: Runtime, task: Task, times_received: int) -> None:
     jobs, clock = jobs_of(runtime), runtime.clock
     job = jobs.get(job_key(task.catalog, task.job_id))
-    if not (job and job.is_running and rules.awaits(job, task)):
+    if job and job.is_running and job.needs_restart:
+        jobs.change(job, lambda current: rules.requeued(current, clock.now()) if current.needs_restart else current)
         return
-    workspace = Workspace(runtime, job)
-    if times_received > MAX_RUNS:
-        report = Report(
-            refusal=f"A {task.phase} step failed {MAX_RUNS} times. What was written stays; import it again."
-        )
+    if not (job and rules.awaits(job, task)):
+        return
+
+    if not job.is_running:
+        report = Report()  # So that the job knows that this task will write nothing.
+    elif times_received > MAX_RUNS:
+        refusal = f"A {task.phase} step failed {MAX_RUNS} times. What was written stays; import it again."
+        report = Report(refusal=refusal)
     else:
-        report = workspace.keep_report(task, _work(runtime, job, task, workspace))
-        workspace.put_errors(report.errors)
-    if job.snapshot_error and task[2:] == ("upsert", 0, 0):
-        workspace.put_errors([LineError(None, None, "snapshot", job.snapshot_error, None)])
+        report = _work(runtime, job, task)
+
+    def with_report(current: Job) -> Job:
+        after = rules.reported(current, task, report, clock.now())
+        if rules.has_just_compared(current, after):
+            _record_verdict(runtime, after)
+        return after
+
     # Read again: other tasks have reported meanwhile, and a refused write is billed.
-    jobs.change(jobs.get(job.key) or job, lambda current: rules.reported(current, task, report, SHARDS, clock.now()))
-    if not job.dry_run:
-        count("Items", report.counts._replace(total=0)._asdict())
+    jobs.change(jobs.get(job.key) or job, with_report)
+    if not job.only_pretends:
+        count("Items", {name: getattr(report.counts, name) for name in _METRICS})
 
 
-def _work(runtime: Runtime, job: Job, task: Task, workspace: Workspace) -> Report:
+def _work(runtime: Runtime, job: Job, task: Task) -> Report:
+    workspace = Workspace(runtime, job)
     if task.phase == "split":
-        return split(job, workspace)
-    if task.phase == "upsert" or job.snapshot is None:
-        return upsert_chunk(runtime, job, task, workspace)
-    step = scan if task.phase == "scan" else remove
-    return step(job, job.snapshot, task, ItemStore(runtime, job.catalog), workspace)
+        report = split(runtime, job, workspace)
+    else:
+        report = _WORK_ON_A_CHUNK[task.phase](ChunkTask(runtime, job, task, workspace))
+    report = workspace.keep_report(task, report)
+    put_errors(runtime, job, report.errors)
+    return report
+
+
+def _record_verdict(runtime: Runtime, job: Job) -> None:
+    """What a snapshot's guards decided, before the job's row says so and its writes begin. It is safe to repeat."""
+    if job.snapshot_error:
+        put_errors(runtime, job, [LineError(type="snapshot", message=job.snapshot_error)])
+    elif job.options.snapshot and job.reading.covered and not job.only_pretends:
+        note_snapshot(runtime, job.catalog, job.options.snapshot.system, job.reading.covered)

@@ -1,108 +1,126 @@
-"""Writes and reads items for the API and for imports."""
+"""Writes and reads items for the API."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.telemetry import count
-from catalog_core.base.errors import CatalogError, Conflict, InvalidInput, Unavailable
-from catalog_core.content.canonical import Item, ItemKey, check_source_time, links_of, parse_item
-from catalog_core.content.stored import Stored
+from catalog_core.base.errors import CatalogError, InvalidInput
+from catalog_core.content.canonical import Item, ItemKey, check_source_time, links_of
+from catalog_core.content.coverage import Fields, covers
+from catalog_core.content.stored import Author, Stored
 from catalog_core.items import rules
-from catalog_core.items.rules import Decision, Moment
+from catalog_core.items.entries import checked_entry, matched, settle_repeats
+from catalog_core.items.patch import patched
 from catalog_core.items.store import ItemStore, has_status
-from catalog_core.items.writer import DryRun, Result, Rule, write_items
+from catalog_core.items.write import Decision, Entry, Write, intent_of
+from catalog_core.items.writer import Result, Rule, tally, write_items
 from catalog_core.media.offers import offer_links
 from catalog_core.storage.paging import Page, PageQuery
 
-SUMMARY = ("created", "updated", "unchanged", "stale", "failed")
+
+class BulkOutcome(NamedTuple):
+    # One for each payload.
+    results: list[Result]
+    tally: Counter[str]
 
 
-class Duplicate(CatalogError):
-    def __init__(self, winner: int) -> None:
-        self.winner = winner
-
-    def describe(self, winner: str) -> str:
-        return f"externalId: the same key has other content at {winner}, which wins"
-
-
-def error_type(error: CatalogError) -> str:
-    kinds = ((Duplicate, "duplicate"), (Conflict, "conflict"), (Unavailable, "database"))
-    return next((name for kind, name in kinds if isinstance(error, kind)), "validation")
-
-
-def check_entry(payload: object, now: int) -> Item | InvalidInput:
-    try:
-        return parse_item(payload, now)
-    except InvalidInput as error:
-        return error
-
-
-def summarise(results: Iterable[Result]) -> dict[str, int]:
-    tallies = Counter[str](result.outcome if isinstance(result, Decision) else "failed" for result in results)
-    return {name: tallies[name] for name in SUMMARY}
-
-
-def upsert_entries(
+def upsert_many(
     runtime: Runtime,
     catalog: str,
-    entries: Sequence[Item | InvalidInput],
-    as_of: int | None = None,
-    dry_run: DryRun | None = None,
-    expect_conflicts: bool = False,
-) -> list[Result]:
-    """One result for each entry. An entry that fails does so alone."""
-    moment = Moment(runtime.clock.now(), as_of)
-    winners = rules.winners(entries)
-    items = {
-        entry.key: entry for at, entry in enumerate(entries) if isinstance(entry, Item) and winners[entry.key] == at
-    }
-    upserts = {key: partial(rules.upsert, item, moment) for key, item in items.items()}
-    written = write_items(ItemStore(runtime, catalog), upserts, dry_run, expect_conflicts)
+    payloads: Sequence[object],
+    author: Author | None = None,
+    *,
+    fields: Fields = None,
+    owner: str | None = None,
+    release: bool = False,
+) -> BulkOutcome:
+    """A payload that fails does so alone."""
+    store = ItemStore(runtime, catalog)
+    write = Write(now=runtime.clock.now(), author=author, owner=owner, intent=intent_of(owner, release))
+    checked = [checked_entry(payload, fields, write.now) for payload in payloads]
+    valid = [entry for entry in checked if isinstance(entry, Entry)]
+    holders = store.holders({entry.item.sku for entry in valid if entry.item.by_sku and entry.item.sku})
+    entries = [matched(entry, holders) if isinstance(entry, Entry) else entry for entry in checked]
 
-    def result_of(position: int, entry: Item) -> Result:
-        result = written[entry.key]
-        if position == winners[entry.key]:
-            return result
-        if entry.hash != items[entry.key].hash:
-            return Duplicate(winners[entry.key])
-        return Decision("unchanged", result.row) if isinstance(result, Decision) else result
+    repeats = settle_repeats(entries)
+    winners = {key: entry for key, at in repeats.winners.items() if isinstance(entry := entries[at], Entry)}
+    written = write_items(store, {key: partial(rules.upsert, entry, write) for key, entry in winners.items()})
+    if not release:
+        offer_new_signatures(runtime, catalog, [(entry, written[key]) for key, entry in winners.items()])
 
-    results = [result_of(at, entry) if isinstance(entry, Item) else entry for at, entry in enumerate(entries)]
-    if not dry_run:
-        _offer_new_signatures(runtime, catalog, [(item, written[key]) for key, item in items.items() if item.has_media])
-    return results
-
-
-def upsert_many(runtime: Runtime, catalog: str, payloads: Sequence[object]) -> list[Result]:
-    now = runtime.clock.now()
-    results = upsert_entries(runtime, catalog, [check_entry(payload, now) for payload in payloads])
-    count("Items", summarise(results))
-    return results
+    by_position: dict[int, Result] = {at: written[key] for key, at in repeats.winners.items()}
+    by_position.update(repeats.errors)
+    by_position.update({at: as_copy(by_position[winner]) for at, winner in repeats.copies.items()})
+    results = [by_position[at] for at in range(len(payloads))]
+    outcome = BulkOutcome(results, tally(results))
+    count("Items", outcome.tally)
+    return outcome
 
 
-def upsert_item(runtime: Runtime, catalog: str, payload: object) -> Decision:
-    return _or_raise(upsert_many(runtime, catalog, [payload])[0])
+def as_copy(result: Result) -> Result:
+    """The result of an entry that repeats the one which had `result`."""
+    return Decision("unchanged", result.row) if isinstance(result, Decision) else result
 
 
-def patch_item(runtime: Runtime, catalog: str, key: ItemKey, patch: object) -> Decision:
-    merged: list[Item] = []
+def upsert_item(
+    runtime: Runtime, catalog: str, item: Item, author: Author | None = None, *, if_match: str | None = None
+) -> Decision:
+    entry, write = Entry(item), Write(now=runtime.clock.now(), author=author)
 
     def rule(stored: Stored | None) -> Decision:
-        now = runtime.clock.now()
-        merged.append(rules.patched(key, patch, now, stored))
-        return rules.upsert(merged[-1], Moment(now), stored)
+        rules.check_if_match(if_match, stored)
+        return rules.upsert(entry, write, stored)
 
-    decision = _write_one(runtime, catalog, key, rule)
-    _offer_new_signatures(runtime, catalog, [(merged[-1], decision)])
+    decision = _write_one(runtime, catalog, item.key, rule)
+    offer_new_signatures(runtime, catalog, [(entry, decision)])
     return decision
 
 
-def delete_item(runtime: Runtime, catalog: str, key: ItemKey, source_time: int | None, voop_id: str | None) -> Decision:
-    moment = Moment(runtime.clock.now())
-    check_source_time(source_time, moment.now)
-    return _write_one(runtime, catalog, key, lambda stored: rules.delete(key, moment, stored, source_time, voop_id))
+def patch_item(
+    runtime: Runtime,
+    catalog: str,
+    key: ItemKey,
+    patch: object,
+    author: Author | None = None,
+    *,
+    owner: str | None = None,
+    if_match: str | None = None,
+) -> Decision:
+    tried: list[Entry] = []
+
+    def rule(stored: Stored | None) -> Decision:
+        write = Write(now=runtime.clock.now(), author=author, owner=owner, intent="patch")
+        tried.append(patched(key, patch, write.now, stored))
+        rules.check_if_match(if_match, stored)
+        return rules.upsert(tried[-1], write, stored)
+
+    decision = _write_one(runtime, catalog, key, rule)
+    offer_new_signatures(runtime, catalog, [(tried[-1], decision)])
+    return decision
+
+
+def delete_item(
+    runtime: Runtime,
+    catalog: str,
+    key: ItemKey,
+    author: Author | None = None,
+    *,
+    source_time: int | None = None,
+    voop_id: str | None = None,
+    if_match: str | None = None,
+) -> Decision:
+    write = Write(now=runtime.clock.now(), author=author)
+    check_source_time(source_time, write.now)
+
+    def rule(stored: Stored | None) -> Decision:
+        if stored and stored.hash:
+            rules.check_if_match(if_match, stored)
+        return rules.delete(key, write, stored, source_time, voop_id)
+
+    return _write_one(runtime, catalog, key, rule)
 
 
 def get_item(runtime: Runtime, catalog: str, key: ItemKey) -> Stored:
@@ -113,38 +131,47 @@ def get_item(runtime: Runtime, catalog: str, key: ItemKey) -> Stored:
 
 
 def list_items(
-    runtime: Runtime, catalog: str, query: PageQuery, system: str | None, status: str | None, sku: str | None
+    runtime: Runtime,
+    catalog: str,
+    query: PageQuery,
+    *,
+    system: str | None = None,
+    status: str | None = None,
+    sku: str | None = None,
+    with_media: bool = False,
 ) -> Page[Stored]:
     store = ItemStore(runtime, catalog)
     if sku is None:
-        return store.page(query, system, status)
+        return store.page(query, system, status, with_media)
     if query.get("cursor"):
         raise InvalidInput.at("cursor", "must be left out with sku, which finds at most one item")
     found = store.read(store.holders([sku]).values()).values()
-    return Page([i for i in found if i.sku == sku and system in (None, i.key.system) and has_status(i, status)], None)
+    wanted = [item for item in found if item.sku == sku and system in (None, item.key.system)]
+    return Page([item for item in wanted if has_status(item, status)], None)
+
+
+def offer_new_signatures(runtime: Runtime, catalog: str, results: Iterable[tuple[Entry, Result]]) -> None:
+    """An unchanged item is not written, so the stream never sees its fresh links."""
+    links = []
+    for entry, result in results:
+        if not (isinstance(result, Decision) and result.outcome == "unchanged" and result.row):
+            continue
+        known = result.row.signatures
+        if entry.item.signatures != known and covers(entry.fields, "media") and "media" not in result.kept:
+            links += [
+                link
+                for link in links_of(entry.item.content())
+                if (link.signed or known) and link.fingerprint not in known
+            ]
+    offer_links(runtime, catalog, resigned=links)
 
 
 def _write_one(runtime: Runtime, catalog: str, key: ItemKey, rule: Rule) -> Decision:
-    decision = _or_raise(write_items(ItemStore(runtime, catalog), {key: rule})[key])
-    if decision.outcome == "absent":
-        raise rules.missing(key)
-    count("Items", {decision.outcome: 1})
-    return decision
-
-
-def _or_raise(result: Result) -> Decision:
+    result = write_items(ItemStore(runtime, catalog), {key: rule})[key]
     if isinstance(result, CatalogError):
+        count("Items", {"failed": 1})
         raise result
+    if result.outcome == "absent":
+        raise rules.missing(key)
+    count("Items", {result.outcome: 1})
     return result
-
-
-def _offer_new_signatures(runtime: Runtime, catalog: str, results: Iterable[tuple[Item, Result]]) -> None:
-    """An unchanged item is not written, so the stream never sees its fresh links."""
-    links = [
-        link
-        for item, result in results
-        if isinstance(result, Decision) and result.outcome == "unchanged" and result.row
-        for link in links_of(item.content())
-        if (link.signed or result.row.signatures) and link.fingerprint not in result.row.signatures
-    ]
-    offer_links(runtime, catalog, resigned=links)

@@ -1,12 +1,12 @@
 """One catalog's item rows and SKU claims. A claim is written in the same transaction as its item."""
 
 from collections.abc import Collection, Iterator, Sequence
-from enum import Enum, auto
 from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
-from catalog_core.aws.dynamo import MAX_ACTIONS, Action, Key, Row, at_revision, has_expired
+from catalog_core.aws.dynamo import MAX_ACTIONS, Action, ConditionalPut, Key, Row, Written, at_revision, has_expired
 from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.threads import side_by_side
 from catalog_core.base.errors import Unavailable
@@ -18,6 +18,8 @@ from catalog_core.storage.paging import Page, PageQuery, read_page
 
 # A transaction holds 4 MB.
 _MAX_TRANSACTION_BYTES = 3_000_000
+# The state of a medium has a signed link, with over 1 KB of token.
+_STATE_BYTES = 2000
 
 
 class Change(NamedTuple):
@@ -33,11 +35,13 @@ class Change(NamedTuple):
         return self.before.sku if self.before and self.before.sku != self.after.sku else None
 
 
-class Written(Enum):
-    YES = auto()
-    # Its row or its SKU was not as expected, or it shared a transaction with one that was not.
-    NO = auto()
-    UNAVAILABLE = auto()
+class KeyRange(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The items of one system in one shard, between two IDs. None is no bound."""
+
+    shard: int
+    system: str
+    after: str | None = None
+    through: str | None = None
 
 
 class ItemStore:
@@ -50,15 +54,28 @@ class ItemStore:
     def read(self, keys: Collection[ItemKey]) -> dict[ItemKey, Stored]:
         """Tombstones too."""
         found = self._items.get_many([rows.row_key(self._catalog, key) for key in keys])
+        return {item.key: item for item in self._from_rows(found)}
+
+    def in_range(self, keys: KeyRange) -> Iterator[Stored]:
+        """Tombstones too. A query pays by the 4 KB, so it costs a fifth of reading the same items by key."""
+        partition, prefix = rows.partition(self._catalog, keys.shard), rows.sort_key(ItemKey(keys.system, ""))
+        after = None if keys.after is None else prefix + keys.after
+        through = None if keys.through is None else prefix + keys.through
+        while True:
+            found, after = self._items.query(partition, prefix=prefix, after=after, through=through)
+            yield from self._from_rows(found)
+            if after is None or after == through:
+                return
+
+    def _from_rows(self, found: Sequence[Row]) -> list[Stored]:
         now = self.clock.now()
-        items = [_unless_expired(row, now) if "expires" in row else rows.from_row(row) for row in found]
-        return {item.key: item for item in items}
+        return [_unless_expired(row, now) if "expires" in row else rows.from_row(row) for row in found]
 
     def holders(self, skus: Collection[str]) -> dict[str, ItemKey]:
         claims = self._claims.get_many([self._claim_key(sku) for sku in skus])
         return {claim["pk"]["S"].partition("#")[2]: rows.item_key(claim["holder"]["S"]) for claim in claims}
 
-    def page(self, query: PageQuery, system: str | None, status: str | None) -> Page[Stored]:
+    def page(self, query: PageQuery, system: str | None, status: str | None, with_media: bool) -> Page[Stored]:
         def keep(row: Row) -> Stored | None:
             item = rows.from_row(row)
             return (
@@ -67,37 +84,40 @@ class ItemStore:
                 else None
             )
 
+        def size(item: Stored) -> int:
+            media = item.document.count(b'"url":') if with_media else 0
+            return len(item.document) + media * _STATE_BYTES
+
         return read_page(
             self._items,
             [rows.partition(self._catalog, shard) for shard in range(rows.SHARDS)],
             query,
             keep,
-            size=lambda item: len(item.document),
+            size=size,
             prefix=f"{system}#" if system else "",
         )
 
-    def in_shard(self, shard: int, system: str, after: str | None) -> tuple[list[Stored], str | None]:
-        """A page of a system's items, and where the next one starts."""
-        found, more = self._items.query(rows.partition(self._catalog, shard), prefix=f"{system}#", after=after)
-        return [rows.from_row(row) for row in found if "doc" in row], more
-
     def write(self, changes: Sequence[Change]) -> dict[ItemKey, Written]:
-        """No two of the changes may touch the same SKU."""
-        groups = list(_groups(changes))
-        results = side_by_side(self._write_group, groups)
-        return {change.after.key: result for group, result in zip(groups, results, strict=True) for change in group}
+        """No two of the changes may touch the same SKU. A transaction costs double, so only those that do go in one."""
+        plain = [change for change in changes if not change.claims and not change.releases]
+        results = self._items.put_each([self._put(change) for change in plain], rows.ATTRIBUTES)
+        written = {change.after.key: result for change, result in zip(plain, results, strict=True)}
 
-    def _write_group(self, group: Sequence[Change]) -> Written:
-        puts = [(rows.to_row(self._catalog, after), at_revision(before and before.rev)) for before, after in group]
+        groups = list(_transactions([change for change in changes if change.after.key not in written]))
+        for group, result in zip(groups, side_by_side(self._transact, groups), strict=True):
+            written |= {change.after.key: result for change in group}
+        return written
+
+    def _put(self, change: Change) -> ConditionalPut:
+        return ConditionalPut(rows.to_row(self._catalog, change.after), change.before.rev if change.before else None)
+
+    def _transact(self, group: Sequence[Change]) -> Written:
+        puts = [self._items.put_action(row, at_revision(revision)) for row, revision in map(self._put, group)]
         claims = [action for change in group for action in self._claim_actions(change)]
         try:
-            if claims:
-                written = self._items.transact([self._items.put_action(*put) for put in puts] + claims)
-            else:
-                written = self._items.put(*puts[0])
+            return Written.YES if self._items.transact(puts + claims) else Written.NO
         except Unavailable:
             return Written.UNAVAILABLE
-        return Written.YES if written else Written.NO
 
     def _claim_actions(self, change: Change) -> Iterator[Action]:
         if sku := change.claims:
@@ -120,15 +140,11 @@ def has_status(item: Stored, status: str | None) -> bool:
     return status is None or status == (item.status or "active")
 
 
-def _groups(changes: Sequence[Change]) -> Iterator[list[Change]]:
-    """A transaction costs double, so only changes of a SKU go into one. Each of the rest is a put of its own."""
+def _transactions(changes: Sequence[Change]) -> Iterator[list[Change]]:
     group: list[Change] = []
     actions = size = 0
     for change in changes:
         claims = bool(change.claims) + bool(change.releases)
-        if not claims:
-            yield [change]
-            continue
         if actions + 1 + claims > MAX_ACTIONS or size > _MAX_TRANSACTION_BYTES:
             yield group
             group, actions, size = [], 0, 0

@@ -1,34 +1,80 @@
 """What the item endpoints take and answer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, NotRequired, cast
 
-from pydantic import Field, PlainValidator, SkipValidation, with_config
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, SkipValidation, StrictBool, with_config
 from typing_extensions import TypedDict
 
+from catalog_core.base.errors import CatalogError, InvalidInput
 from catalog_core.base.validation import CLOSED, Id, Time, printable, text
-from catalog_core.content.canonical import ItemKey, readable_key
-from catalog_core.content.payload import Code, ExternalSystem, ItemPayload, KeyPayload
+from catalog_core.content.canonical import ItemKey, readable_key, readable_sku
+from catalog_core.content.coverage import MAX_FIELDS, Fields, checked_fields
+from catalog_core.content.payload import Code, ExternalSystem, ItemPayload, KeyPayload, PartialPayload
 from catalog_core.content.stored import Stored
-from catalog_core.items.rules import Decision
-from catalog_core.items.service import Duplicate, error_type, summarise
+from catalog_core.items.entries import Duplicate, EntryErrorType, error_type
+from catalog_core.items.item_view import ItemStatus
+from catalog_core.items.service import BulkOutcome
+from catalog_core.items.write import Decision
 from catalog_core.items.writer import Result
 from catalog_core.storage.paging import PageQuery
 
 MAX_BULK = 500
+_FILTERS_OF_SEARCH = ("q", "groupId", "gtin", "category", "brand", "tag", "missing", "sort")
+
+UpsertOutcome = Literal["created", "updated", "unchanged", "stale"]
+Kept = Annotated[list[str], Field(description="The fields that differed, but gave way to an owner or a later time.")]
+
+
+def _field_names(names: list[str]) -> list[str]:
+    return sorted(checked_fields(names))
+
+
+FieldNames = Annotated[
+    list[Annotated[str, Field(max_length=1000, examples=["price", "stock", "/metadata/source/Shelf"])]],
+    Field(min_length=1, max_length=MAX_FIELDS, examples=[["price", "stock"]]),
+    AfterValidator(_field_names),
+]
+
+
+class PartialOptions(TypedDict, total=False):
+    fields: Annotated[FieldNames | None, Field(description="The content fields that this write covers.")]
+    owner: Annotated[ExternalSystem | None, Field(description="Those fields become this owner's.")]
+    release: Annotated[StrictBool | None, Field(description="With owner: gives up the fields, and changes no value.")]
 
 
 @with_config(CLOSED)
-class BulkRequest(TypedDict):
+class BulkRequest(PartialOptions):
     # Each is checked later, so that it fails alone.
-    items: Annotated[list[SkipValidation[ItemPayload]], Field(min_length=1, max_length=MAX_BULK)]
+    items: Annotated[list[SkipValidation[ItemPayload | PartialPayload]], Field(min_length=1, max_length=MAX_BULK)]
+
+
+def _without_filters_of_search(query: dict[str, str]) -> dict[str, str]:
+    for name in _FILTERS_OF_SEARCH:
+        if name in query:
+            raise ValueError("is a filter of GET /search, not of GET /items", name)
+    return query
 
 
 @with_config(CLOSED)
-class ListQuery(PageQuery, total=False):
+class _ListQuery(PageQuery, total=False):
     externalSystem: ExternalSystem
-    status: Literal["active", "draft", "archived"]
+    status: ItemStatus
     sku: Annotated[Code, PlainValidator(text(100, required=True))]
+    include: Annotated[Literal["media"], Field(description="Adds the state of each medium.")]
+
+
+ListQuery = Annotated[_ListQuery, BeforeValidator(_without_filters_of_search)]
+
+
+@with_config(CLOSED)
+class PatchQuery(TypedDict, total=False):
+    owner: Annotated[ExternalSystem, Field(description="Needed to change a field that this owner has.")]
+
+
+@with_config(CLOSED)
+class PatchByKeyQuery(KeyPayload, PatchQuery):
+    pass
 
 
 @with_config(CLOSED)
@@ -43,26 +89,35 @@ class DeleteByKeyQuery(KeyPayload, DeleteQuery):
 
 
 class UpsertAnswer(TypedDict):
-    outcome: Literal["created", "updated", "unchanged", "stale"]
+    outcome: UpsertOutcome
     voopId: str | None
     externalSystem: str
     externalId: str
     contentHash: str | None
     version: int | None
+    kept: NotRequired[Kept]
 
 
 class DeleteAnswer(TypedDict):
     outcome: Literal["deleted", "stale"]
 
 
+class FieldProblem(TypedDict):
+    path: str
+    message: str
+
+
 class BulkResult(TypedDict):
     externalSystem: str | None
     externalId: str | None
     status: Literal["created", "updated", "unchanged", "stale", "error"]
+    sku: NotRequired[Annotated[str, Field(description="Of an entry that matches by SKU, or found no item.")]]
     voopId: NotRequired[str | None]
     contentHash: NotRequired[str | None]
+    kept: NotRequired[Kept]
     error: NotRequired[str]
-    errorType: NotRequired[Literal["validation", "conflict", "duplicate", "database"]]
+    errorType: NotRequired[EntryErrorType]
+    details: NotRequired[list[FieldProblem]]
 
 
 class BulkSummary(TypedDict):
@@ -78,51 +133,92 @@ class BulkAnswer(TypedDict):
     summary: BulkSummary
 
 
-def key_of(checked: Any) -> ItemKey:
+def key_of(checked: KeyPayload) -> ItemKey:
     return ItemKey(checked["externalSystem"], checked["externalId"])
+
+
+def fields_of(options: PartialOptions, *, are_implied: bool = False) -> Fields:
+    """Checks that the options go together. Fields `are_implied` by the columns of a file."""
+    names = options.get("fields")
+    if options.get("release") and not options.get("owner"):
+        raise InvalidInput.at("release", "needs the owner who gives the fields up")
+    if options.get("owner") and not names and not are_implied:
+        raise InvalidInput.at("owner", "needs fields, which says what it owns")
+    return frozenset(names) if names else None
 
 
 def upsert_answer(decision: Decision) -> UpsertAnswer:
     row = cast(Stored, decision.row)
-    return {
-        "outcome": cast(Any, decision.outcome),
+    answer: UpsertAnswer = {
+        "outcome": cast(UpsertOutcome, decision.outcome),
         "voopId": row.voop_id,
         "externalSystem": row.key.system,
         "externalId": row.key.id,
         "contentHash": row.hash,
         "version": row.version,
     }
+    if decision.kept:
+        answer["kept"] = list(decision.kept)
+    return answer
 
 
 def delete_answer(decision: Decision) -> DeleteAnswer:
     return {"outcome": "stale" if decision.outcome == "stale" else "deleted"}
 
 
-def bulk_answer(payloads: Sequence[object], results: Sequence[Result]) -> BulkAnswer:
-    entries = [_bulk_result(payload, result) for payload, result in zip(payloads, results, strict=True)]
-    return {"results": cast(Any, entries), "summary": cast(Any, summarise(results))}
-
-
-def _bulk_result(payload: Any, result: Result) -> dict[str, object]:
-    if isinstance(result, Decision):
-        row = cast(Stored, result.row)
-        return {
-            "externalSystem": row.key.system,
-            "externalId": row.key.id,
-            "status": result.outcome,
-            "voopId": row.voop_id,
-            "contentHash": row.hash,
-        }
-    system, identifier = readable_key(payload) or (_echo(payload, "externalSystem"), _echo(payload, "externalId"))
+def bulk_answer(payloads: Sequence[object], outcome: BulkOutcome, is_partial: bool) -> BulkAnswer:
+    pairs = zip(payloads, outcome.results, strict=True)
     return {
-        "externalSystem": system,
-        "externalId": identifier,
-        "status": "error",
-        "error": result.describe(f"items.{result.winner}") if isinstance(result, Duplicate) else str(result),
-        "errorType": error_type(result),
+        "results": [_bulk_result(payload, result, is_partial) for payload, result in pairs],
+        "summary": {
+            "created": outcome.tally["created"],
+            "updated": outcome.tally["updated"],
+            "unchanged": outcome.tally["unchanged"],
+            "stale": outcome.tally["stale"],
+            "failed": outcome.tally["failed"],
+        },
     }
 
 
-def _echo(payload: object, name: str) -> str | None:
-    value = payload.get(name) if isinstance(payload, dict) else None
+def _bulk_result(payload: object, result: Result, is_partial: bool) -> BulkResult:
+    answer = _success(result) if isinstance(result, Decision) else _failure(payload, result)
+    if is_partial:
+        sku = _echo(payload, "sku") if answer.get("errorType") == "not_found" else readable_sku(payload)
+        if sku:
+            answer["sku"] = sku
+    return answer
+
+
+def _success(decision: Decision) -> BulkResult:
+    row = cast(Stored, decision.row)
+    answer: BulkResult = {
+        "externalSystem": row.key.system,
+        "externalId": row.key.id,
+        "status": cast(UpsertOutcome, decision.outcome),
+        "voopId": row.voop_id,
+        "contentHash": row.hash,
+    }
+    if decision.kept:
+        answer["kept"] = list(decision.kept)
+    return answer
+
+
+def _failure(payload: object, error: CatalogError) -> BulkResult:
+    key = readable_key(payload)
+    answer: BulkResult = {
+        "externalSystem": key.system if key else _echo(payload, "externalSystem"),
+        "externalId": key.id if key else _echo(payload, "externalId"),
+        "status": "error",
+        "error": f"externalId: {error.describe(f'items.{error.winner}')}"
+        if isinstance(error, Duplicate)
+        else str(error),
+        "errorType": error_type(error),
+    }
+    if error.problems:
+        answer["details"] = [{"path": path, "message": message} for path, message in error.problems]
+    return answer
+
+
+def _echo(payload: Any, name: str) -> str | None:
+    value = payload.get(name) if isinstance(payload, Mapping) else None
     return printable(str(value), 255) if type(value) in (str, int) else None

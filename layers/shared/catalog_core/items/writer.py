@@ -3,66 +3,81 @@
 DynamoDB bills a refused write as a write, so reading first is what makes an unchanged item free of them.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from uuid import uuid4
 
 from msgspec.structs import replace
 
 from catalog_core.aws.clients import back_off
-from catalog_core.aws.dynamo import new_revision
-from catalog_core.base.errors import CatalogError, Conflict, Unavailable
+from catalog_core.aws.dynamo import Written, new_revision
+from catalog_core.base.errors import CatalogError, FieldConflict, Unavailable
 from catalog_core.content.canonical import ItemKey
 from catalog_core.content.stored import Stored
-from catalog_core.items.rules import Decision
-from catalog_core.items.store import Change, ItemStore, Written
+from catalog_core.items.store import Change, ItemStore
+from catalog_core.items.write import Decision
 
 Rule = Callable[[Stored | None], Decision]
 Result = Decision | CatalogError
+Commit = Callable[[Sequence[Change]], dict[ItemKey, Written]]
 
 MAX_LOST_RACES = 20
 # Each round moves every chain of SKUs on by one item.
 MAX_ROUNDS = 25
 
 
-def _sku_taken(sku: str, holder: ItemKey) -> Conflict:
-    return Conflict(
-        f"sku: '{sku}' is held by item {holder}. Use another, or free it; to swap two, clear one SKU first."
-    )
+class SkuTaken(FieldConflict):
+    def __init__(self, sku: str, holder: ItemKey) -> None:
+        super().__init__(
+            "sku", f"'{sku}' is held by item {holder}. Use another, or free it; to swap two, clear one SKU first."
+        )
 
 
-class DryRun:
-    """Stands in for the writes of a run that changes nothing."""
+def decide(rule: Rule, stored: Stored | None) -> Result:
+    try:
+        return rule(stored)
+    except CatalogError as error:
+        return error.with_traceback(None)
 
-    def __init__(self, free: Collection[str] = ()) -> None:
-        self.free = free
-        self.released: list[str] = []
 
-    def write(self, changes: list[Change]) -> dict[ItemKey, Written]:
-        self.released += [sku for change in changes if (sku := change.releases)]
-        return {change.after.key: Written.YES for change in changes}
+def tally(results: Iterable[Result]) -> Counter[str]:
+    """By outcome, with `failed` for errors."""
+    return Counter(result.outcome if isinstance(result, Decision) else "failed" for result in results)
 
 
 def write_items(
-    store: ItemStore, rules: Mapping[ItemKey, Rule], dry_run: DryRun | None = None, expect_conflicts: bool = False
+    store: ItemStore,
+    rules: Mapping[ItemKey, Rule],
+    *,
+    known: Mapping[ItemKey, Stored] | None = None,
+    commit: Commit | None = None,
+    look_first: bool = False,
+    free_skus: Collection[str] = (),
 ) -> dict[ItemKey, Result]:
-    return _Writer(store, rules, dry_run).run(expect_conflicts)
+    """`known` are rows that were read earlier, and `commit` takes the place of the store's own write.
+
+    With `look_first`, SKUs are looked up even where they are likely to be free. `free_skus` are taken to be.
+    """
+    stored = store.read(rules) if known is None else known
+    # A single write or a first load expects its SKUs to be free. A re-sync looks, or a lasting conflict
+    # would cost a refused transaction every night.
+    look_first = look_first or (len(rules) > 1 and bool(stored))
+    return _Writer(store, rules, commit or store.write, free_skus).run(stored, look_first)
 
 
 class _Writer:
-    def __init__(self, store: ItemStore, rules: Mapping[ItemKey, Rule], dry_run: DryRun | None) -> None:
+    def __init__(self, store: ItemStore, rules: Mapping[ItemKey, Rule], commit: Commit, free: Collection[str]) -> None:
         self._store = store
         self._rules = rules
-        self._dry_run = dry_run
+        self._commit = commit
+        self._free = free
         self._results: dict[ItemKey, Result] = {}
         self._waiting: dict[ItemKey, Change] = {}
         # Who holds a SKU, as far as is known. None is nobody.
         self._holders: dict[str, ItemKey | None] = {}
 
-    def run(self, expect_conflicts: bool) -> dict[ItemKey, Result]:
-        stored = self._store.read(self._rules)
+    def run(self, stored: Mapping[ItemKey, Stored], look_first: bool) -> dict[ItemKey, Result]:
         self._decide(self._rules, stored)
-        # A single write or a first load expects its SKUs to be free. A re-sync looks, or a lasting conflict
-        # would cost a refused transaction every night.
-        look_first = expect_conflicts or self._dry_run is not None or (len(self._rules) > 1 and bool(stored))
         try:
             for lost_races in range(MAX_LOST_RACES):
                 if self._write_in_rounds(look_first or lost_races > 0):
@@ -73,42 +88,40 @@ class _Writer:
             pass
         return self._results | {key: Unavailable() for key in self._waiting}
 
-    def _decide(self, keys: Collection[ItemKey], stored: dict[ItemKey, Stored]) -> None:
+    def _decide(self, keys: Collection[ItemKey], stored: Mapping[ItemKey, Stored]) -> None:
         tried, self._waiting = self._waiting, {}
         for key in keys:
             before = stored.get(key)
             if before and key in tried and before.rev == tried[key].after.rev:
                 continue  # It was written after all, and only the answer was lost.
-            try:
-                self._results[key] = decision = self._rules[key](before)
-            except CatalogError as error:
-                self._results[key] = error
-                continue
-            if decision.write and decision.row:
-                self._waiting[key] = Change(before, replace(decision.row, rev=new_revision()))
+            result = decide(self._rules[key], before)
+            if isinstance(result, Decision) and result.write and result.row:
+                after = _with_new_ids(result.row)
+                self._waiting[key] = Change(before, after)
+                result = Decision(result.outcome, after, write=True, kept=result.kept)
+            self._results[key] = result
         if self._waiting:
             self._holders = {item.sku: key for key, item in stored.items() if item.sku}
-            self._holders |= dict.fromkeys(self._dry_run.free if self._dry_run else ())
+            self._holders |= dict.fromkeys(self._free)
 
     def _write_in_rounds(self, look_first: bool) -> bool:
         """False where a race was lost, and what still waits must be read again."""
         if look_first:
-            unknown = {sku for change in self._waiting.values() if (sku := change.claims) and sku not in self._holders}
-            self._holders |= self._store.holders(unknown)
+            wanted = {change.claims for change in self._waiting.values()}
+            self._holders |= self._store.holders([sku for sku in wanted if sku and sku not in self._holders])
+
         for _ in range(MAX_ROUNDS):
-            if not (ready := self._ready()):
+            ready = self._ready()
+            if not ready:
                 break
-            written = (self._dry_run or self._store).write(ready)
+            written = self._commit(ready)
             for change in ready:
                 self._note(change, written[change.after.key])
             if Written.NO in written.values():
                 return False
+
         for key, change in self._waiting.items():
-            sku = change.claims
-            holder = self._holders.get(sku) if sku else None
-            # Behind a holder that could not be written, the conflict may be a passing one.
-            passing = holder is None or isinstance(self._results.get(holder), Unavailable)
-            self._results[key] = _sku_taken(sku, holder) if sku and holder and not passing else Unavailable()
+            self._results[key] = self._refusal(change)
         self._waiting = {}
         return True
 
@@ -135,3 +148,16 @@ class _Writer:
             self._holders[sku] = None
         if sku := change.claims:
             self._holders[sku] = key
+
+    def _refusal(self, change: Change) -> CatalogError:
+        sku = change.claims
+        holder = self._holders.get(sku) if sku else None
+        # Behind a holder that could not be written, the conflict may be a passing one.
+        if sku is None or holder is None or isinstance(self._results.get(holder), Unavailable):
+            return Unavailable()
+        return SkuTaken(sku, holder)
+
+
+def _with_new_ids(row: Stored) -> Stored:
+    voop_id = str(uuid4()) if row.hash and not row.voop_id else row.voop_id
+    return replace(row, rev=new_revision(), voop_id=voop_id)

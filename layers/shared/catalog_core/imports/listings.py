@@ -1,0 +1,76 @@
+"""Lists jobs, and the errors and changes of one."""
+
+from itertools import islice
+from typing import Annotated
+
+import msgspec
+
+from catalog_core.aws.dynamo import Row
+from catalog_core.aws.runtime import Runtime
+from catalog_core.base.errors import Gone
+from catalog_core.base.jsonio import dumps
+from catalog_core.imports.job import MAX_ERRORS_KEPT, Job, LineError, job_key
+from catalog_core.imports.job_change import JobChange
+from catalog_core.imports.journal import Journal
+from catalog_core.imports.requests import ErrorQuery, JobChangeQuery
+from catalog_core.imports.service import get_import
+from catalog_core.imports.store import errors_of, errors_partition, jobs_of
+from catalog_core.storage import paging
+from catalog_core.storage.cursors import decode_cursor, encode_cursor
+from catalog_core.storage.paging import Page, PageQuery, read_page
+
+# A page ends here even if it is short, as it can be for a rare field.
+_MAX_SECTIONS_A_PAGE = 40
+
+
+class _Place(msgspec.Struct, frozen=True):
+    section: Annotated[str, msgspec.Meta(pattern="^[0-9-]{0,20}$")] = ""
+    position: Annotated[int, msgspec.Meta(ge=0, le=2**31)] = 0
+
+
+def list_imports(runtime: Runtime, catalog: str, query: PageQuery) -> Page[Job]:
+    jobs = jobs_of(runtime)
+    partition, _ = job_key(catalog, "")
+    return read_page(jobs.table, [partition], query, jobs.read, size=lambda job: len(dumps(job)), descending=True)
+
+
+def list_errors(runtime: Runtime, catalog: str, job_id: str, query: ErrorQuery) -> Page[LineError]:
+    job, errors = get_import(runtime, catalog, job_id), errors_of(runtime)
+
+    def keep(row: Row) -> LineError | None:
+        found = errors.read(row)
+        return found.error if found and query.get("errorType", found.error.type) == found.error.type else None
+
+    # Chunks that ran at the same time may have stored more than are promised.
+    return read_page(
+        errors.table,
+        [errors_partition(catalog, job.id)],
+        query,
+        keep,
+        size=lambda error: 2 * len(f"{error.raw_line}{error.message}".encode()),
+        max_rows=MAX_ERRORS_KEPT,
+    )
+
+
+def list_changes(runtime: Runtime, catalog: str, job_id: str, query: JobChangeQuery) -> Page[JobChange]:
+    job = get_import(runtime, catalog, job_id)
+    if job.is_unrecorded:
+        raise Gone("An earlier release ran this import, and kept no list of its changes.")
+    scope, field = f"{catalog} {job.id} changes", query.get("field")
+    at = decode_cursor(query["cursor"], scope, _Place) if query.get("cursor") else _Place()
+    limit = query.get("limit", paging.DEFAULT_LIMIT)
+
+    entries: list[JobChange] = []
+    weight = 0
+    sections = Journal(runtime, catalog, job.id).sections(at.section)
+    for sections_read, (name, changes) in enumerate(sections):
+        start = at.position if name == at.section else 0
+        for position, change in enumerate(islice(changes, start, None), start):
+            is_full = len(entries) == limit or weight > paging.MAX_PAGE_BYTES
+            is_wanted = change.type is not None and (field is None or field in change.fields)
+            if (is_full and is_wanted) or sections_read >= _MAX_SECTIONS_A_PAGE:
+                return Page(entries, encode_cursor(_Place(name, position), scope))
+            if is_wanted:
+                entries.append(change)
+                weight += len(dumps(change))
+    return Page(entries, None)

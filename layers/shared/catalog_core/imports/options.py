@@ -1,0 +1,35 @@
+"""What the user asked of a job. Jobs and feeds store this, so a new field needs a default."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from catalog_core.files.options import ReadOptions
+
+DEFAULT_MAX_MISSING_PERCENT = 10
+DEFAULT_MAX_SUSPECT_PERCENT = 5
+
+
+class Snapshot(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    system: str
+    missing: Literal["archive", "delete"] = "archive"
+    max_missing_percent: float = DEFAULT_MAX_MISSING_PERCENT
+
+
+class ShopFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The upload is a shop's own file, for the readers, and not JSON Lines of payloads."""
+
+    name: str
+    read: ReadOptions = ReadOptions()
+
+
+class JobOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    dry_run: bool = False
+    snapshot: Snapshot | None = None
+    fields: tuple[str, ...] | None = None
+    owner: str | None = None
+    release: bool = False
+    overwrite_newer: bool = False
+    max_suspect_percent: float = DEFAULT_MAX_SUSPECT_PERCENT
+    label: str | None = None
+    file: ShopFile | None = None

@@ -1,0 +1,66 @@
+"""The tasks of a snapshot that touch the items which its file lacks: it removes them, and frees their SKUs."""
+
+from collections.abc import Collection, Mapping
+from functools import partial
+
+from catalog_core.base.errors import CatalogError, Unavailable
+from catalog_core.content.canonical import ItemKey
+from catalog_core.content.rows import shard_of
+from catalog_core.content.stored import Stored
+from catalog_core.imports import removal
+from catalog_core.imports.job import LineError
+from catalog_core.imports.options import Snapshot
+from catalog_core.imports.recorder import Recorder
+from catalog_core.imports.report import Report
+from catalog_core.imports.steps import ChunkTask
+from catalog_core.items.writer import Result, Rule, decide
+
+# What one task takes on. A chunk with more gets another round.
+REMOVALS_A_TASK = 1000
+
+
+def remove_missing(work: ChunkTask) -> Report:
+    snapshot = _snapshot_of(work)
+    missing_ids = work.workspace.report_before(work.task).missing_ids
+    keys = [ItemKey(snapshot.system, external_id) for external_id in missing_ids[:REMOVALS_A_TASK]]
+    rule = partial(removal.removal, snapshot, work.write)
+    for key, result in _write(work, dict.fromkeys(keys, rule)).items():
+        if isinstance(result, CatalogError):
+            work.count(not_removed=1)
+            message = f"The file lacks {key}, but it could not be {snapshot.missing}d: {result}."
+            work.add_error(LineError(type="snapshot", message=message, external_system=key.system, external_id=key.id))
+        elif result.outcome == "deleted":
+            work.count(removed=1)
+    return Report(counts=work.counts(), errors=work.errors, missing_ids=missing_ids[REMOVALS_A_TASK:])
+
+
+def free_skus_of_missing(work: ChunkTask, skus: Collection[str]) -> set[str]:
+    """Takes these SKUs from archived items that the file lacks, and returns those that it took."""
+    snapshot = _snapshot_of(work)
+    holders = sorted((key for key in work.items.holders(skus).values() if key.system == snapshot.system), key=shard_of)
+    lacking = work.items.read([key for key in holders if not work.workspace.file_has(key)])
+    if work.job.only_pretends:
+        lacking = {key: _as_if_removed(work, snapshot, row) for key, row in lacking.items()}
+    results = _write(work, dict.fromkeys(lacking, partial(removal.without_sku, work.write)), lacking)
+    taken = [key for key, result in results.items() if not isinstance(result, CatalogError) and result.write]
+    return {sku for key in taken if (sku := lacking[key].sku)}
+
+
+def _as_if_removed(work: ChunkTask, snapshot: Snapshot, row: Stored) -> Stored:
+    result = decide(partial(removal.removal, snapshot, work.write), row)
+    return row if isinstance(result, CatalogError) else result.row or row
+
+
+def _write(
+    work: ChunkTask, rules: Mapping[ItemKey, Rule], known: Mapping[ItemKey, Stored] | None = None
+) -> dict[ItemKey, Result]:
+    results = Recorder(work).write(rules, known=known)
+    if any(isinstance(result, Unavailable) for result in results.values()):
+        raise Unavailable
+    return results
+
+
+def _snapshot_of(work: ChunkTask) -> Snapshot:
+    if work.job.options.snapshot is None:
+        raise ValueError("Only a snapshot removes items.")
+    return work.job.options.snapshot

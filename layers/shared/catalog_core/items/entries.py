@@ -1,0 +1,98 @@
+"""From payloads to entries: checks them, finds the items that they name by SKU, and settles the repeats of a key."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from catalog_core.base.errors import CatalogError, Conflict, InvalidInput, NotFound, Unavailable
+from catalog_core.content.canonical import ItemKey, parse_item
+from catalog_core.content.coverage import Fields, coverage_of
+from catalog_core.items.field_times import Barriers
+from catalog_core.items.merge import merge
+from catalog_core.items.rules import no_sku
+from catalog_core.items.write import Entry
+
+EntryErrorType = Literal["validation", "conflict", "duplicate", "database", "not_found"]
+
+
+class Duplicate(CatalogError):
+    def __init__(self, winner: int) -> None:
+        self.winner = winner
+
+    def describe(self, winner: str) -> str:
+        return f"the same key has other content at {winner}, which wins"
+
+
+class Repeats(NamedTuple):
+    """By the positions of entries."""
+
+    # The entry that counts for each key.
+    winners: dict[ItemKey, int]
+    # Each entry that says the same as its winner, and so shares its fate.
+    copies: dict[int, int]
+    errors: dict[int, CatalogError]
+
+
+def error_type(error: CatalogError) -> EntryErrorType:
+    if isinstance(error, Duplicate):
+        return "duplicate"
+    if isinstance(error, Conflict):
+        return "conflict"
+    if isinstance(error, NotFound):
+        return "not_found"
+    return "database" if isinstance(error, Unavailable) else "validation"
+
+
+def checked_entry(payload: object, fields: Fields, now: int) -> Entry | CatalogError:
+    try:
+        return Entry(parse_item(payload, now, partial=fields is not None), fields)
+    except InvalidInput as error:
+        # Its traceback would keep the payload alive.
+        return error.with_traceback(None)
+
+
+def matched(entry: Entry, holders: Mapping[str, ItemKey]) -> Entry | CatalogError:
+    """With the key of the item that holds its SKU, if it matches by SKU."""
+    item = entry.item
+    if not item.by_sku:
+        return entry
+    key = holders.get(item.sku or "")
+    return Entry(replace(item, key=key), entry.fields) if key else no_sku(item.sku)
+
+
+def settle_repeats(entries: Sequence[Entry | CatalogError]) -> Repeats:
+    """Of one key given twice, the last wins, or the latest where all have a time."""
+    repeats = Repeats({}, {}, {})
+    rivals: dict[ItemKey, dict[int, Entry]] = {}
+    for position, entry in enumerate(entries):
+        if isinstance(entry, CatalogError):
+            repeats.errors[position] = entry
+        else:
+            rivals.setdefault(entry.item.key, {})[position] = entry
+
+    for key, found in rivals.items():
+        winner = repeats.winners[key] = _winner(found)
+        for position, entry in found.items():
+            if position == winner:
+                continue
+            if _says_the_same(entry, found[winner]):
+                repeats.copies[position] = winner
+            else:
+                repeats.errors[position] = Duplicate(winner)
+    return repeats
+
+
+def _winner(rivals: Mapping[int, Entry]) -> int:
+    if len(rivals) > 1 and all(entry.item.source_time is not None for entry in rivals.values()):
+        return max(rivals, key=lambda position: (rivals[position].item.source_time, position))
+    return max(rivals)
+
+
+def _says_the_same(entry: Entry, winner: Entry) -> bool:
+    if entry.item.hash == winner.item.hash:
+        return True
+    try:
+        return not merge(winner.item.content(), entry.item.content(), coverage_of(entry.fields), Barriers()).differs
+    except InvalidInput:
+        return False

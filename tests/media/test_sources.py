@@ -62,6 +62,21 @@ def test_a_list_stops_counting_references_and_a_single_source_does_not(world, ap
     assert media.state(shared)["referenceCount"] == 9
 
 
+@pytest.mark.parametrize("page_bytes", [1_000_000, 4000])
+def test_the_items_of_a_source(world, api, media, origin, monkeypatch, page_bytes):
+    monkeypatch.setattr("catalog_core.items.by_source.MAX_PAGE_BYTES", page_bytes)
+    url = origin.url + "/gone"
+    api.bulk(item(n, media=[{"url": url}]) for n in range(9))
+    world.settle()
+    # The references of these two are still there.
+    api.on_item("DELETE", 3)
+    media.send(origin.url + "/other", 5)
+    path = f"/media/{media.state(url)['sourceId']}/items?limit=4"
+    assert api.listed(path, "items") == [api.read(n) for n in (0, 1, 2, 4, 6, 7, 8)]
+    assert len(api.get(path).data["items"]) == (3 if page_bytes > 4000 else 2)
+    assert world.catalog("other").get(path).status == 404
+
+
 def test_only_a_url_that_is_new_to_a_written_item_is_considered(world, api, media, origin):
     url = origin.serve("/a", file(png()))
     api.upsert(item(1, sku="A", media=[{"url": url}]))

@@ -3,7 +3,6 @@
 import gzip
 import io
 import threading
-import zlib
 
 import pytest
 from PIL import Image
@@ -12,7 +11,7 @@ from catalog_core.base.times import DAY
 from catalog_core.media import filetypes, pictures
 from tests.support.api import item
 from tests.support.origin import file, png, status
-from tests.support.pictures import HEIC, PDF, animated, encoded, exif, noise
+from tests.support.pictures import HEIC, PDF, animated, claiming, encoded, exif, noise
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::PIL.Image.DecompressionBombWarning")
 
@@ -44,12 +43,6 @@ def is_whole(content):
     except pictures.Damaged:
         return False
     return content_type is not None
-
-
-def claiming(width, height):
-    """A PNG whose header has another size."""
-    header = b"IHDR" + width.to_bytes(4) + height.to_bytes(4) + png()[24:29]
-    return png()[:12] + header + zlib.crc32(header).to_bytes(4) + png()[33:]
 
 
 @pytest.mark.parametrize("name", FILES)

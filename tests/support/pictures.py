@@ -2,8 +2,11 @@
 
 import io
 import random
+import zlib
 
 from PIL import Image
+
+from tests.support.origin import png
 
 
 def encoded(image, format, **options):
@@ -25,6 +28,12 @@ def exif(orientation):
     data = Image.Exif()
     data[0x0112], data[0x010F] = orientation, "Secret Camera"
     return data
+
+
+def claiming(width, height):
+    """A PNG whose header has another size."""
+    header = b"IHDR" + width.to_bytes(4) + height.to_bytes(4) + png()[24:29]
+    return png()[:12] + header + zlib.crc32(header).to_bytes(4) + png()[33:]
 
 
 def box(name, content):

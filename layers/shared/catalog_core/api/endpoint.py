@@ -7,7 +7,16 @@ from types import NoneType
 from typing import Any, get_args
 
 from catalog_core.api.envelope import Reply, failure, success
-from catalog_core.api.request import NoQuery, Request, api_key_of, body_of, headers_of, path_parameters_of, query_of
+from catalog_core.api.request import (
+    NoQuery,
+    Request,
+    api_key_of,
+    body_of,
+    headers_of,
+    path_parameters_of,
+    query_of,
+    runtime_for,
+)
 from catalog_core.aws.runtime import LambdaContext, Runtime, lambda_runtime
 from catalog_core.aws.telemetry import logger
 from catalog_core.base.errors import CatalogError, InvalidInput, TooManyRequests
@@ -80,7 +89,7 @@ class Endpoint:
         query = validate(self.query_model, query_of(event))
         path = path_parameters_of(event, self.route.path)
         body = validate(self.body_model, self._json(body_of(event))) if self.body_model else None
-        return Request(runtime, key, path, query, body, headers_of(event))
+        return Request(runtime_for(event, runtime), key, path, query, body, headers_of(event))
 
     def _json(self, body: bytes) -> object:
         if body.strip():

@@ -1,8 +1,10 @@
 """A request from API Gateway, as handlers see it."""
 
 from binascii import a2b_base64
+from collections import ChainMap
+from copy import copy
 from dataclasses import dataclass
-from typing import Any, Generic
+from typing import Any, Generic, cast
 from urllib.parse import unquote
 
 from pydantic import with_config
@@ -29,6 +31,20 @@ Body = TypeVar("Body", default=None)
 
 def headers_of(event: dict[str, Any]) -> dict[str, str]:
     return {name.lower(): value for name, value in (event.get("headers") or {}).items()}
+
+
+def runtime_for(event: dict[str, Any], runtime: Runtime) -> Runtime:
+    """The runtime for one request. Unless AssetsBaseUrl is set, its permalinks begin as the request's URL does."""
+    context = event["requestContext"]
+    if runtime.settings.get("ASSETS_BASE_URL") or "domainName" not in context:
+        return runtime
+    # A stack cannot tell its functions the API's URL, since the API depends on them.
+    scheme = headers_of(event).get("x-forwarded-proto", "https")
+    stage_prefix = context["path"].removesuffix(event["path"])
+    root = {"ASSETS_BASE_URL": f"{scheme}://{context['domainName']}{stage_prefix}"}
+    for_request = copy(runtime)
+    for_request.settings = ChainMap(root, cast(dict[str, str], runtime.settings))
+    return for_request
 
 
 def api_key_of(event: dict[str, Any]) -> str | None:

@@ -92,6 +92,10 @@ def asset_key(catalog: str, asset_id: str) -> str:
     return f"{catalog}/{asset_id}"
 
 
+def thumbnail_key(catalog: str, asset_id: str, width: int) -> str:
+    return f"{catalog}/thumbnails/{asset_id}-{width}"
+
+
 def offered(source: Source | None, catalog: str, link: Link, new_to_item: bool, now: int, recheck: int) -> Source:
     """An item has come with this link."""
     if source is None:

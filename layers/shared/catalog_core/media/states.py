@@ -4,7 +4,8 @@ from collections.abc import Collection
 from typing import cast
 
 from catalog_core.aws.runtime import Runtime
-from catalog_core.media import rules
+from catalog_core.media import permalinks, rules
+from catalog_core.media.assets import presigned_links
 from catalog_core.media.rules import Source, Status
 from catalog_core.media.store import sources_of
 from catalog_core.media.views import StoredFile
@@ -20,7 +21,7 @@ class MediumState(StoredFile, total=False):
 
 
 def states_of(runtime: Runtime, catalog: str, source_ids: Collection[str]) -> dict[str, MediumState]:
-    """A source that has no row yet is pending. The IDs must be distinct."""
+    """A source that has no row yet is pending. The IDs must be distinct. Needs the ShowMedia policy."""
     states: dict[str, MediumState] = {id: {"sourceId": id, "status": "pending"} for id in source_ids}
     sources = sources_of(runtime).get_many([rules.source_key(catalog, id) for id in source_ids])
     files = files_of(runtime, catalog, sources)
@@ -36,14 +37,20 @@ def states_of(runtime: Runtime, catalog: str, source_ids: Collection[str]) -> di
 def files_of(runtime: Runtime, catalog: str, sources: Collection[Source]) -> dict[str, StoredFile]:
     """By the source's ID. It is empty for a source that is not stored."""
     files: dict[str, StoredFile] = {source.id: {} for source in sources}
-    for source in sources:
-        if asset := source.asset:
-            files[source.id] = {
-                "assetId": asset.id,
-                "assetUrl": runtime.bucket("ASSETS").link("get_object", rules.asset_key(catalog, asset.id)),
-                "contentType": asset.content_type,
-                "sizeBytes": asset.size,
-            }
-            if asset.width and asset.height:
-                files[source.id].update({"width": asset.width, "height": asset.height})
+    assets = {source.id: source.asset for source in sources if source.asset}
+    if not assets:
+        return files
+    root = runtime.settings["ASSETS_BASE_URL"].rstrip("/")
+    secret = permalinks.secret_of(runtime, catalog)
+    presigned = presigned_links(runtime, [rules.asset_key(catalog, asset.id) for asset in assets.values()])
+    for source_id, asset in assets.items():
+        files[source_id] = {
+            "assetId": asset.id,
+            "assetUrl": presigned[rules.asset_key(catalog, asset.id)],
+            "permalink": root + permalinks.path_of(secret, asset),
+            "contentType": asset.content_type,
+            "sizeBytes": asset.size,
+        }
+        if asset.width and asset.height:
+            files[source_id].update({"width": asset.width, "height": asset.height})
     return files

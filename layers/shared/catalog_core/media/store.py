@@ -7,6 +7,7 @@ from catalog_core.aws.runtime import Runtime
 from catalog_core.base.records import Record
 from catalog_core.base.times import DAY
 from catalog_core.media.rules import Source
+from catalog_core.storage.paging import Page, PageQuery, read_page
 from catalog_core.storage.record_store import RecordStore, to_row
 
 
@@ -40,6 +41,11 @@ def set_references(runtime: Runtime, exists: Mapping[Reference, bool]) -> None:
         [to_row(reference) for reference, wanted in exists.items() if wanted],
         [Key(*reference.key) for reference, wanted in exists.items() if not wanted],
     )
+
+
+def page_of_references(runtime: Runtime, source: Source, query: PageQuery) -> Page[Reference]:
+    references = RecordStore(runtime.table("MEDIA"), Reference)
+    return read_page(references.table, [_references_to(source.catalog, source.id)], query, references.read)
 
 
 def count_references(runtime: Runtime, source: Source) -> int:

@@ -22,7 +22,8 @@ class StoredFile(TypedDict, total=False):
     """What a medium has once it is stored."""
 
     assetId: str
-    assetUrl: str
+    assetUrl: Annotated[str, Field(description="It lasts up to an hour.")]
+    permalink: Annotated[str, Field(description="It never changes. Add ?w=160, 480 or 1200 for a thumbnail.")]
     contentType: str
     sizeBytes: int
     width: int

@@ -33,6 +33,16 @@ Parameters:
     Default: 500
     MinValue: 1
     Description: The gateway's throttle.
+  AssetRequestsPerSecond:
+    Type: Number
+    Default: 100
+    MinValue: 1
+    Description: The throttle of permalinks, which do not count against RequestsPerSecond.
+  AssetsBaseUrl:
+    Type: String
+    Default: ""
+    AllowedPattern: "(https?://[^\\s?#]+)?"
+    Description: What permalinks begin with, such as a CDN's https://images.example.com. By default, the API's root.
   LogRetentionDays:
     Type: Number
     Default: 30
@@ -61,6 +71,7 @@ Globals:
         OUTBOUND_ALLOW: !Ref OutboundAllow
         MEDIA_CONCURRENCY: !Ref MediaConcurrency
         MEDIA_RECHECK_DAYS: !Ref MediaRecheckDays
+        ASSETS_BASE_URL: !Ref AssetsBaseUrl
         HISTORY_DAYS: !Ref HistoryDays
         ITEMS_TABLE: !Ref ItemsTable
         SKUS_TABLE: !Ref SkusTable
@@ -110,6 +121,14 @@ Resources:
       BinaryMediaTypes: ["*~1*"]
       MethodSettings:
         - {ResourcePath: "/*", HttpMethod: "*", ThrottlingRateLimit: !Ref RequestsPerSecond, ThrottlingBurstLimit: 1000}
+        - ResourcePath: /~1assets~1{link+}
+          HttpMethod: GET
+          ThrottlingRateLimit: !Ref AssetRequestsPerSecond
+          ThrottlingBurstLimit: 200
+        - ResourcePath: /~1assets~1{link+}
+          HttpMethod: HEAD
+          ThrottlingRateLimit: !Ref AssetRequestsPerSecond
+          ThrottlingBurstLimit: 200
       # The gateway's own errors, in the API's envelope.
       GatewayResponses:
         REQUEST_TOO_LARGE:
@@ -181,6 +200,20 @@ Resources:
             Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query]
             Resource: !GetAtt ChangesTable.Arn
 
+  # The states of media, with their links. The one row that it may write is a catalog's secret for permalinks.
+  ShowMedia:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: [dynamodb:BatchGetItem, dynamodb:GetItem], Resource: !GetAtt MediaTable.Arn}
+          - Effect: Allow
+            Action: dynamodb:PutItem
+            Resource: !GetAtt MediaTable.Arn
+            Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: ["*#links"]}}
+          - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${AssetsBucket.Arn}/*"}
+
   # A worker leases a lane, and deletes it once it has long been empty.
   TakeLane:
     Type: AWS::IAM::ManagedPolicy
@@ -239,10 +272,9 @@ Resources:
       Handler: items.get_item.handler
       Policies:
         - !Ref CheckKey
+        - !Ref ShowMedia
         - Statement:
             - {Effect: Allow, Action: dynamodb:BatchGetItem, Resource: !GetAtt ItemsTable.Arn}
-            - {Effect: Allow, Action: dynamodb:BatchGetItem, Resource: !GetAtt MediaTable.Arn}
-            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${AssetsBucket.Arn}/*"}
       Events:
         Route:
           Type: Api
@@ -254,10 +286,9 @@ Resources:
       Handler: items.get_item_by_query.handler
       Policies:
         - !Ref CheckKey
+        - !Ref ShowMedia
         - Statement:
             - {Effect: Allow, Action: dynamodb:BatchGetItem, Resource: !GetAtt ItemsTable.Arn}
-            - {Effect: Allow, Action: dynamodb:BatchGetItem, Resource: !GetAtt MediaTable.Arn}
-            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${AssetsBucket.Arn}/*"}
       Events:
         Route:
           Type: Api
@@ -350,9 +381,9 @@ Resources:
       Handler: media.list_media.handler
       Policies:
         - !Ref CheckKey
+        - !Ref ShowMedia
         - Statement:
             - {Effect: Allow, Action: dynamodb:Query, Resource: !GetAtt MediaTable.Arn}
-            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${AssetsBucket.Arn}/*"}
       Events:
         Route:
           Type: Api
@@ -364,9 +395,9 @@ Resources:
       Handler: media.get_medium.handler
       Policies:
         - !Ref CheckKey
+        - !Ref ShowMedia
         - Statement:
-            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:Query], Resource: !GetAtt MediaTable.Arn}
-            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${AssetsBucket.Arn}/*"}
+            - {Effect: Allow, Action: dynamodb:Query, Resource: !GetAtt MediaTable.Arn}
       Events:
         Route:
           Type: Api
@@ -378,15 +409,48 @@ Resources:
       Handler: media.refresh_medium.handler
       Policies:
         - !Ref CheckKey
+        - !Ref ShowMedia
         - Statement:
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:Query]
               Resource: !GetAtt MediaTable.Arn
-            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${AssetsBucket.Arn}/*"}
       Events:
         Route:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/v1/catalog/media/{sourceId}/refresh"}
+
+  ListMediumItems:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: media.list_medium_items.handler
+      Policies:
+        - !Ref CheckKey
+        - !Ref ShowMedia
+        - Statement:
+            - {Effect: Allow, Action: dynamodb:Query, Resource: !GetAtt MediaTable.Arn}
+            - {Effect: Allow, Action: dynamodb:BatchGetItem, Resource: !GetAtt ItemsTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/v1/catalog/media/{sourceId}/items"}
+
+  GetAsset:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: media.get_asset.handler
+      MemorySize: 1769 # One whole CPU, and one image at the pixel limit
+      Policies:
+        - Statement:
+            - {Effect: Allow, Action: dynamodb:GetItem, Resource: !GetAtt MediaTable.Arn}
+            - {Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: !Sub "${AssetsBucket.Arn}/*"}
+            - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt AssetsBucket.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/assets/{link+}"}
+        Head:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: HEAD, Path: "/assets/{link+}"}
 
   CreateImport:
     Type: AWS::Serverless::Function

@@ -35,18 +35,25 @@ _BODIES = {
 }
 
 
-def gateway_event(method: str, target: str, headers: Mapping[str, str], body: bytes | None = None) -> dict[str, Any]:
+def gateway_event(
+    method: str, target: str, headers: Mapping[str, str], body: bytes | None = None, base_path: str = BASE_PATH
+) -> dict[str, Any]:
     url = urlsplit(target)
     query: dict[str, list[str]] = {}
     for name, value in parse_qsl(url.query, keep_blank_values=True):
         query.setdefault(name, []).append(value)
     return {
         "httpMethod": method,
-        "path": BASE_PATH + url.path,
+        "path": base_path + url.path,
         "headers": dict(headers),
         "queryStringParameters": {name: values[-1] for name, values in query.items()} or None,
         "multiValueQueryStringParameters": query or None,
-        "requestContext": {"requestId": "c6af9ac6-7b61-41e6-9a41-93e8deadbeef", "stage": "live"},
+        "requestContext": {
+            "requestId": "c6af9ac6-7b61-41e6-9a41-93e8deadbeef",
+            "stage": "live",
+            "domainName": "api.example",
+            "path": f"/live{base_path}{url.path}",
+        },
         "isBase64Encoded": body is not None,
         "body": None if body is None else base64.b64encode(body).decode(),
     }
@@ -60,6 +67,7 @@ def queue_event(body: str, times_received: int = 1) -> dict[str, Any]:
 def sample_events() -> dict[str, dict[str, Any]]:
     """By the function's name in template.yaml."""
     events = {"GetOpenapi": gateway_event("GET", "/openapi.json", {})}
+    events["GetAsset"] = gateway_event("GET", f"/assets/shop~test/{'0' * 32}/{'0' * 64}.jpg?w=160", {}, base_path="")
     for name, endpoint in endpoints().items():
         route = endpoint.route
         query = "?externalSystem=erp&externalId=1001" if route.path in ("/item", "/item/history") else ""

@@ -30,7 +30,7 @@ ROUTES = {
     name: event["Properties"]
     for name, function in functions().items()
     for event in function.get("Events", {}).values()
-    if event["Type"] == "Api"
+    if event["Type"] == "Api" and event["Properties"]["Path"].startswith(BASE_PATH)
 }
 
 

@@ -39,6 +39,8 @@ def media(api, origin):
     path = f"/media/{stored['sourceId']}"
     for shown in (stored, api.get(path).data, *api.listed("/media", "media"), api.post(f"{path}/refresh").data):
         assert direct().get(shown["assetUrl"]).content == png()
+    assert direct().get(stored["permalink"] + "?w=160").headers["Content-Type"] == "image/webp"
+    assert [user["permalink"] for user in api.get(f"{path}/items").data["items"][0]["media"]] == [stored["permalink"]]
     api.eventually(lambda: ("HEAD", 304) in origin.log())
 
 

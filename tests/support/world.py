@@ -61,7 +61,7 @@ class Queued:
 class World:
     def __init__(self, aws):
         self.aws, self.clock = aws, MovableClock()
-        self.settings = create_resources(aws) | {"OUTBOUND_ALLOW": "127.0.0.1"}
+        self.settings = create_resources(aws) | {"OUTBOUND_ALLOW": "127.0.0.1", "AWS_SECRET_ACCESS_KEY": "test"}
         self.calls, self.denied, self.messages = [], [], []
         # A test can put a function here to act, or to raise, just before an AWS call.
         self.before_call = lambda call: None

@@ -547,6 +547,8 @@ Resources:
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:PutItem]
               Resource: !GetAtt ImportsTable.Arn
+            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${ImportsBucket.Arn}/*"}
+            - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt ImportsBucket.Arn}
       Events:
         Route:
           Type: Api

@@ -215,7 +215,12 @@ class Job(Record, frozen=True, kw_only=True):
         return self.finished_at is not None and (self.held or (self.options.dry_run and self.is_completed))
 
     @property
-    def applies_until(self) -> int:
+    def keeps_upload(self) -> bool:
+        """To be applied or, after a dry run that could not read it, to be read with other options."""
+        return self.held or (self.options.dry_run and self.status != "cancelled")
+
+    @property
+    def upload_kept_until(self) -> int:
         return (self.first_created_at or self.created_at) + UPLOAD_LIFE
 
 

@@ -84,29 +84,45 @@ def apply_import(runtime: Runtime, catalog: str, job_id: str, author: Author | N
     """Runs a dry run or a held job for real. A repeat gives the same new job."""
     jobs = jobs_of(runtime)
     for _ in tries(runtime.clock, 20):
-        source, now = get_import(runtime, catalog, job_id), runtime.clock.now()
+        source = get_import(runtime, catalog, job_id)
         if source.applied_as:
             return get_import(runtime, catalog, source.applied_as)
         if not source.may_be_applied:
             raise Conflict("Only a held job, or a dry run that has completed, can be applied.")
-        if now > source.applies_until:
-            raise Gone("A job can be applied for 7 days, and then its file is deleted. Import the file again.")
-        job = replace(
-            _new_job(catalog, timed_id(now), now, replace(source.options, dry_run=False), author),
-            as_of=source.as_of,
-            upload=source.upload,
-            file_size=source.file_size,
-            feed_id=source.feed_id,
-            undo_of=source.undo_of,
-            apply_of=source.id,
-            first_created_at=source.first_created_at or source.created_at,
-            skips_hold=source.held or source.undo_of is not None,
-        )
-        job = rules.started(job, now)
+        job = _on_the_same_file(runtime, source, replace(source.options, dry_run=False), author)
+        job = replace(job, apply_of=source.id, skips_hold=source.held or source.undo_of is not None)
         applied = replace(source, applied_as=job.id)
         if jobs.table.transact([jobs.put_action(job), jobs.put_action(applied), _slot(runtime, job)]):
             break
     return job
+
+
+def read_again(runtime: Runtime, catalog: str, job_id: str, options: JobOptions, author: Author | None) -> Job:
+    """A new dry run of a dry run's upload, with other options."""
+    source = get_import(runtime, catalog, job_id)
+    if not (source.options.dry_run and source.upload and source.finished_at):
+        raise Conflict("Only the file of a dry run that has ended can be read again.")
+    job = _on_the_same_file(runtime, source, replace(options, dry_run=True), author)
+    return create_once(runtime.table("IMPORTS"), catalog, None, job, lambda: [_slot(runtime, job)])
+
+
+def _on_the_same_file(runtime: Runtime, source: Job, options: JobOptions, author: Author | None) -> Job:
+    """A new job, started."""
+    now = runtime.clock.now()
+    if now > source.upload_kept_until:
+        raise Gone("A job can be applied for 7 days, and then its file is deleted. Import the file again.")
+    if source.upload and not runtime.bucket("IMPORTS").latest(upload_key(source.catalog, source.upload.job_id)):
+        raise Gone("This job's file is no longer kept, since a later job has used it. Import the file again.")
+    job = replace(
+        _new_job(source.catalog, timed_id(now), now, options, author),
+        as_of=source.as_of,
+        upload=source.upload,
+        file_size=source.file_size,
+        feed_id=source.feed_id,
+        undo_of=source.undo_of,
+        first_created_at=source.first_created_at or source.created_at,
+    )
+    return rules.started(job, now)
 
 
 def undo_import(

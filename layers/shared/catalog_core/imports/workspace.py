@@ -86,7 +86,7 @@ class Workspace:
     def clear(self) -> None:
         """Deletes the working files, and the upload too unless the job may still be applied."""
         job = self._job
-        keeps_upload = job.may_be_applied
+        keeps_upload = job.keeps_upload
         own_upload = upload_key(job.catalog, job.id)
         self._bucket.delete_all(f"{job.catalog}/{job.id}/", keep=lambda key: keeps_upload and key == own_upload)
         if job.upload and job.upload.job_id != job.id and not keeps_upload:

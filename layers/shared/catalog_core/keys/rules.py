@@ -37,6 +37,8 @@ class ApiKey(Record, frozen=True, kw_only=True):
     tier: str | None = None
     revoked_at: int | None = None
     name: str | None = None
+    # Its catalog has been deleted, and so is no longer listed.
+    catalog_deleted: bool = False
 
     @property
     def key(self) -> tuple[str, str]:
@@ -44,8 +46,8 @@ class ApiKey(Record, frozen=True, kw_only=True):
 
     @property
     def catalog(self) -> str:
-        """Starts every row key and object key. No name has a `~`, so a sandbox twin is never another's catalog."""
-        return f"{self.catalog_name}~test" if self.test else self.catalog_name
+        """Starts every row key and object key."""
+        return sandbox_of(self.catalog_name) if self.test else self.catalog_name
 
     @property
     def author(self) -> Author:
@@ -55,6 +57,11 @@ class ApiKey(Record, frozen=True, kw_only=True):
         lacking = [scope for scope in scopes if scope not in self.scopes]
         if lacking and not (any_of and len(lacking) < len(scopes)):
             raise Forbidden(f"This needs a key with the scope {(' or ' if any_of else ' and ').join(lacking)}.")
+
+
+def sandbox_of(catalog_name: str) -> str:
+    """No name has a `~`, so a sandbox twin is never another's catalog."""
+    return f"{catalog_name}~test"
 
 
 def digest_of(secret: str) -> str:

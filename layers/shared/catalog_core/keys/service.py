@@ -66,5 +66,13 @@ def revoke_key(runtime: Runtime, prefix: str) -> ApiKey:
         raise NotFound("No key has that prefix. Give the 8 digits that `keys list` shows.")
     if len(matches) > 1:
         raise Conflict("Two keys have that prefix. Give the whole key.")
+    return revoke(runtime, matches[0])
+
+
+def revoke(runtime: Runtime, key: ApiKey) -> ApiKey:
     now = runtime.clock.now()
-    return _keys(runtime).change(matches[0], lambda key: replace(key, revoked_at=key.revoked_at or now)) or matches[0]
+    return _keys(runtime).change(key, lambda current: replace(current, revoked_at=current.revoked_at or now)) or key
+
+
+def forget_catalog(runtime: Runtime, key: ApiKey) -> None:
+    _keys(runtime).change(key, lambda current: replace(current, catalog_deleted=True))

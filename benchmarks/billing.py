@@ -11,17 +11,19 @@ def units(operation: str, request: dict[str, Any], answer: dict[str, Any]) -> Co
         writes = _write(request)
     elif operation == "TransactWriteItems":
         writes = sum(_write(step, 2) for action in request["TransactItems"] for step in action.values())
+    elif operation == "BatchExecuteStatement":
+        writes = sum(_statement(statement["Parameters"]) for statement in request["Statements"])
     elif operation == "BatchWriteItem":
         actions = [action for table in request["RequestItems"].values() for action in table]
         writes = sum(_write(step) for action in actions for step in action.values())
     elif operation == "GetItem":
-        reads = _read(_size(answer.get("Item", {})))
+        reads = _read(row_bytes(answer.get("Item", {})))
     elif operation == "BatchGetItem":
         rows = [row for table in answer["Responses"].values() for row in table]
         absent = sum(len(table["Keys"]) for table in request["RequestItems"].values()) - len(rows)
-        reads = sum(_read(_size(row)) for row in rows) + absent
+        reads = sum(_read(row_bytes(row)) for row in rows) + absent
     elif operation == "Query":
-        reads = _read(sum(map(_size, answer.get("Items", ())))) / (1 if request.get("ConsistentRead") else 2)
+        reads = _read(sum(map(row_bytes, answer.get("Items", ())))) / (1 if request.get("ConsistentRead") else 2)
     return Counter({"read units": reads, "write units": writes})  # type: ignore[dict-item]
 
 
@@ -32,10 +34,15 @@ def _read(size: int) -> int:
 def _write(step: dict[str, Any], price: int = 1) -> int:
     row = step.get("Item", {})
     # A row that waits in a lane is in the index too, from which it is later removed.
-    return price * max(1, ceil(_size(row) / 1024)) + 2 * ("lane" in row)
+    return price * max(1, ceil(row_bytes(row) / 1024)) + 2 * ("lane" in row)
 
 
-def _size(row: dict[str, Any]) -> int:
+def _statement(values: list[dict[str, Any]]) -> int:
+    """It sets every attribute of its row. Their names take about what the revision in its condition does."""
+    return ceil(sum(_value_size(*next(iter(value.items()))) for value in values) / 1024)
+
+
+def row_bytes(row: dict[str, Any]) -> int:
     return sum(len(name) + _value_size(*next(iter(value.items()))) for name, value in row.items())
 
 

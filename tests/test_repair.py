@@ -51,9 +51,7 @@ def test_a_lost_batch_of_sources(world, api, with_media):
 
 
 @pytest.mark.parametrize("stored_as", [json.dumps, dict])
-def test_changes_that_were_set_aside_raise_the_alarm_and_are_replayed(
-    world, api, origin, with_media, capsys, stored_as
-):
+def test_set_aside_changes_raise_the_alarm_and_are_replayed(world, api, origin, with_media, capsys, stored_as):
     def alarm_is_raised():
         capsys.readouterr()
         world.invoke("RunSchedule", {})

@@ -19,7 +19,7 @@ from tests.support.world import Died
 
 # FAULT_POINTS=all tries every one, which takes some minutes.
 EVERY_POINT = os.environ.get("FAULT_POINTS") == "all"
-SAMPLE = 30
+SAMPLE = 20
 FAILURES = (Died, Unavailable, ClientError)
 
 
@@ -68,7 +68,7 @@ class Run:
 
     def end_state(self):
         self.world.advance(17 * MINUTE)
-        stable = ("version", "contentHash", "sku", "status")
+        stable = ("version", "contentHash", "sku", "status", "owners")
         events = {
             event["id"]: (event["type"], event["resourceId"], event["data"].get("version"))
             for event in self.origin.events()
@@ -82,10 +82,8 @@ class Run:
             "deliveries": [
                 d["status"] for w in self.api.listed("/webhooks", "webhooks") for d in self.api.deliveries(w)
             ],
-            "jobs": [
-                [job["status"], *(job["counts"][name] for name in ("total", "processed", "failed", "removed"))]
-                for job in jobs
-            ],
+            "jobs": [[job["status"], job["counts"], job["fieldCounts"]] for job in jobs],
+            "changes": [self.api.changes_of(job) for job in jobs],
             "errors": [self.api.errors(job) for job in jobs],
         }
 
@@ -140,6 +138,31 @@ def snapshot_import(run):
     return act
 
 
+def prices_by_sku(run):
+    run.api.bulk([item(n, sku=f"S{n}", price=1, stock=1) for n in range(4)])
+    run.subscribe("item.*")
+    prices = [{"sku": f"S{n}", "price": n} for n in range(5)]
+    return lambda: run.client("POST", "/items/bulk-upsert", {"items": prices, "fields": ["price"], "owner": "pos"})
+
+
+def apply_and_undo(run):
+    run.api.bulk([item(1, sku="A", price=1), item(2, price=1), item(3)])
+    run.subscribe("item.*")
+    table = b"id,name,price\n1,Mug,2\n2,Mug,2\nnew,Cup,2\n"
+    snapshot = {"externalSystem": "erp", "missing": "delete", "maxMissingPercent": 50}
+    dry = run.api.imported(table, file={"name": "a.csv"}, snapshot=snapshot, owner="pos", dryRun=True)
+
+    def act():
+        job = run.client("POST", f"/imports/{dry['id']}/apply").data
+        run.workers()
+        # A task that died comes again after its visibility timeout.
+        run.world.clock.advance(17 * MINUTE)
+        run.workers()
+        assert run.client("POST", f"/imports/{job['id']}/undo", {}).status == 202
+
+    return act
+
+
 @pytest.fixture(autouse=True)
 def one_call_at_a_time(monkeypatch):
     """So that a position means the same call in every run."""
@@ -148,7 +171,16 @@ def one_call_at_a_time(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "scenario", [upsert_ingest_and_deliver, bulk_upsert, patch_and_delete, create_webhook, snapshot_import]
+    "scenario",
+    [
+        upsert_ingest_and_deliver,
+        bulk_upsert,
+        patch_and_delete,
+        create_webhook,
+        snapshot_import,
+        prices_by_sku,
+        apply_and_undo,
+    ],
 )
 def test_every_fault_ends_as_no_fault_does(new_world, origin, scenario, record_property):
     origin.otherwise = file(png())

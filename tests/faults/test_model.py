@@ -1,6 +1,6 @@
-"""Random upserts, patches, deletes and imports, against a model written from the API's documentation."""
+"""Random upserts, partial writes, patches, deletes and imports, against a model written from the API's documentation."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
@@ -11,6 +11,7 @@ from tests.support.api import counted, item
 from tests.support.invariants import broken_invariants
 from tests.support.origin import file, png, status
 
+EVERY_FIELD = ("name", "sku", "picture", "rest")
 ids = st.sampled_from("abcd")
 skus = st.sampled_from([None, "X", "Y", "Z"])
 hours = st.none() | st.integers(1, 4)
@@ -23,41 +24,60 @@ def time_of(hour):
 
 
 class Model:
+    """Keeps a time and an owner for each field of each item. `rest` stands for all fields that no test sends."""
+
     def __init__(self):
-        self.items, self.versions, self.stale_before, self.events = {}, {}, {}, Counter()
+        self.items, self.versions, self.events = {}, {}, Counter()
+        self.stale_before = defaultdict(lambda: dict.fromkeys(EVERY_FIELD, 0))
+        self.owned = defaultdict(set)
 
     def holder(self, sku):
         return next((id for id, content in self.items.items() if sku and content["sku"] == sku), None)
 
-    def upsert(self, id, content, hour=None):
-        old, floor = self.items.get(id), self.stale_before.get(id, 0)
-        if old != content and hour and hour < floor:
+    def latest(self, id):
+        return max(self.stale_before[id].values())
+
+    def upsert(self, id, content, hour=None, fields=EVERY_FIELD, claims=False):
+        old, times = self.items.get(id), dict(self.stale_before[id])
+        claimed = set(fields) - self.owned[id] if claims else set()
+        foreign = set() if claims else self.owned[id]
+        later = {name for name in fields if hour and hour < times[name] and not (old and name in claimed)}
+        if later and not old:
             return "stale"
-        if self.holder(content["sku"]) not in (None, id):
+        differing = {name for name in fields if old and old.get(name) != content.get(name)}
+        kept = differing & (later | foreign)
+        new = old | {name: content[name] for name in differing - kept} if old else content
+        if self.holder(new["sku"]) not in (None, id):
             return "conflict"
-        self.stale_before[id] = max(floor, hour or 0)
-        if old == content:
-            return "unchanged"
+
+        is_echo = old == content and fields == EVERY_FIELD and hour == self.latest(id)
+        for name in set(fields) - kept - foreign if not is_echo else ():
+            self.stale_before[id][name] = max(0 if name in claimed else times[name], hour or 0)
+        self.owned[id] |= claimed
+        if new == old:
+            return "stale" if kept - foreign else "unchanged"
         outcome = "updated" if old else "created"
-        self.items[id], self.versions[id] = content, self.versions[id] + 1 if old else 1
+        self.items[id], self.versions[id] = new, self.versions[id] + 1 if old else 1
         self.events[f"item.{outcome}", id] += 1
         return outcome
 
-    def delete(self, id, hour=None):
-        if hour and hour < self.stale_before.get(id, 0):
+    def delete(self, id, hour=None, by_snapshot=False):
+        if hour and hour < self.latest(id):
             return "stale" if id in self.items else 404
         if hour or id in self.items:
-            self.stale_before[id] = hour + 0.5 if hour else 0
+            kept_time = self.latest(id) if by_snapshot else 0
+            self.stale_before[id] = dict.fromkeys(EVERY_FIELD, hour + 0.5 if hour else kept_time)
+        self.owned[id].clear()
         if not self.items.pop(id, None):
             return 404
         self.events["item.deleted", id] += 1
         return "deleted"
 
-    def upsert_all(self, batch):
+    def upsert_all(self, batch, **options):
         """Tries again what is in conflict, since another entry may have freed its SKU."""
         outcomes = dict.fromkeys(batch, "conflict")
         for _ in batch:
-            outcomes |= {id: self.upsert(id, *batch[id]) for id in batch if outcomes[id] == "conflict"}
+            outcomes |= {id: self.upsert(id, *batch[id], **options) for id in batch if outcomes[id] == "conflict"}
         return outcomes
 
 
@@ -93,7 +113,7 @@ class Catalog(RuleBasedStateMachine):
     def patch(self, id, sku, hour):
         answer = self.api.on_item("PATCH", id, body={"sku": sku, "sourceUpdatedAt": time_of(hour)})
         old = self.model.items.get(id)
-        assert self.outcome(answer) == (self.model.upsert(id, old | {"sku": sku}, hour) if old else 404)
+        assert self.outcome(answer) == (self.model.upsert(id, old | {"sku": sku}, hour, ["sku"]) if old else 404)
 
     @rule(id=ids, hour=hours)
     def delete(self, id, hour):
@@ -105,13 +125,26 @@ class Catalog(RuleBasedStateMachine):
         statuses = self.api.statuses(self.payload(id, *entry) for id, entry in batch.items())
         assert statuses == list(self.model.upsert_all(batch).values())
 
+    @rule(batch=entries.map(without_rivals), fields=st.sets(st.sampled_from(["name", "sku", "picture"]), min_size=1))
+    def partial_bulk(self, batch, fields):
+        names = [name.replace("picture", "media") for name in fields]
+        statuses = self.api.statuses((self.payload(id, *entry) for id, entry in batch.items()), fields=names)
+        assert statuses == list(self.model.upsert_all(batch, fields=fields).values())
+
+    @rule(sku=skus.filter(bool), name=st.sampled_from("MO"), hour=hours)
+    def owner_renames_by_sku(self, sku, name, hour):
+        entry = {"sku": sku, "name": name, "sourceUpdatedAt": time_of(hour)}
+        id = self.model.holder(sku)
+        expected = self.model.upsert(id, {"name": name}, hour, ["name"], claims=True) if id else "not_found"
+        assert self.api.statuses([entry], fields=["name"], owner="pim") == [expected]
+
     @rule(batch=entries.map(without_rivals), is_snapshot=st.booleans())
     def import_file(self, batch, is_snapshot):
         snapshot = {"externalSystem": "erp", "missing": "delete", "maxMissingPercent": 50} if is_snapshot else None
         job = self.api.imported([self.payload(id, *entry) for id, entry in batch.items()], snapshot=snapshot)
         missing = self.model.items.keys() - batch.keys()
         removed = missing if is_snapshot and 2 * len(missing) <= len(self.model.items) else ()
-        expected = Counter("removed" for id in removed if self.model.delete(id))
+        expected = Counter("removed" for id in removed if self.model.delete(id, by_snapshot=True))
         expected.update(outcome.replace("conflict", "failed") for outcome in self.model.upsert_all(batch).values())
         assert counted(job) == expected, (job, self.api.errors(job))
 

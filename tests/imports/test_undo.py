@@ -1,0 +1,186 @@
+import random
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from threading import Event
+
+import pytest
+
+from catalog_core.base.times import MINUTE
+from catalog_core.content import rows
+from tests.support.api import counted, item
+from tests.support.invariants import broken_invariants
+from tests.support.world import Died
+
+DELETE = {"externalSystem": "erp", "missing": "delete", "maxMissingPercent": 100}
+FIELDS = ("name", "price", "stock", "tags", "metadata", "status")
+
+
+@pytest.fixture(autouse=True)
+def two_shards(monkeypatch):
+    monkeypatch.setattr(rows, "SHARDS", 2)
+
+
+def hashes(api):
+    return {key: entry["contentHash"] for key, entry in api.items().items()}
+
+
+def contents(api):
+    return {key: {name: entry.get(name) for name in FIELDS} for key, entry in api.items().items()}
+
+
+def random_values(noise):
+    return {
+        "name": noise.choice("AB"),
+        "price": noise.choice([None, 1, 2.5]),
+        "stock": noise.choice([None, 0, 1]),
+        "tags": noise.choice([None, ["a"], ["a", "b"]]),
+        "metadata": noise.choice([None, {"n": 1}, {"n": True}]),
+        "status": noise.choice(["active", "active", "draft"]),
+    }
+
+
+def modelled(before, after, now):
+    """The catalog that an undo should leave, from what it was before the job, after it, and is now."""
+    expected = dict(now)
+    for key in before.keys() | after.keys():
+        if key not in after:
+            expected.setdefault(key, before[key])
+        elif key not in before:
+            if repr(now.get(key)) == repr(after[key]):
+                del expected[key]
+        elif key in now:
+            back = {name: before[key][name] for name in FIELDS if repr(now[key][name]) == repr(after[key][name])}
+            expected[key] = now[key] | back
+    return expected
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_undo_gives_what_a_simple_model_says(api, seed):
+    noise = random.Random(seed)
+    api.bulk(item(n, **random_values(noise)) for n in range(8))
+    before, hashes_before = contents(api), hashes(api)
+    lines = [item(n, **random_values(noise)) for n in noise.sample(range(12), 8)]
+    options = {"snapshot": noise.choice([None, DELETE, DELETE | {"missing": "archive"}])}
+    options["fields"] = noise.choice([None, noise.sample(FIELDS, 3)])
+    dry = api.imported(lines, dryRun=True, **options)
+    job = api.applied(dry)
+    assert api.changes_of(job) == api.changes_of(dry) != []
+    after = contents(api)
+
+    is_edited = seed % 4 > 0
+    for key in noise.sample(range(12), 7 * is_edited):
+        name = noise.choice(FIELDS)
+        if str(key) not in after:
+            api.upsert(item(key, **random_values(noise)))
+        elif noise.random() < 0.2:
+            api.on_item("DELETE", key)
+        else:
+            api.bulk([item(key, **random_values(noise))], fields=[name])
+    now, hashes_now = contents(api), hashes(api)
+
+    preview = api.undone(job, dryRun=True)
+    assert contents(api) == now
+    undo = api.undone(job)
+    assert (undo["status"], undo["undoOf"], undo["counts"]) == ("completed", job["id"], preview["counts"])
+    assert repr(sorted(contents(api).items())) == repr(sorted(modelled(before, after, now).items()))
+    assert is_edited or hashes(api) == hashes_before
+    assert api.changes_of(api.undone(job)) == []
+    api.undone(undo)
+    assert hashes(api) == hashes_now
+
+
+def test_the_bad_file_is_stale_afterwards_and_a_corrected_one_applies(api):
+    api.bulk([item(1, price=10), item(2, price=10)])
+    bad = [item(1, price=1), item("new")]
+    job = api.imported(bad, snapshot=DELETE)
+    assert counted(api.undone(job)) == {"updated": 1, "created": 1, "removed": 1}
+    assert counted(api.imported(bad, snapshot=DELETE, asOf=job["asOf"])) == {"stale": 2}
+    assert counted(api.imported([item(1, price=11), item("new")], snapshot=DELETE)) == counted(job)
+
+
+def test_an_item_comes_back_as_itself(api):
+    picture = [{"url": "https://cdn.example/a.jpg", "role": "primary", "alt": "A"}]
+    api.upsert(item(sku="A", media=picture, price="1.50", sourceUpdatedAt="2026-01-01T00:00:00Z"))
+    api.bulk([{"sku": "A", "price": "1.5"}], fields=["price"], owner="pos")
+    was = api.items()["1"]
+    api.undone(api.imported([item(2)], snapshot=DELETE))
+    assert api.items() == {"1": was | {"version": 2, "updatedAt": api.read()["updatedAt"]}}
+
+
+def test_skus_go_back_unless_they_have_been_taken(world, api):
+    api.bulk([item(n, sku=f"S{n}") for n in range(5)])
+    before = hashes(api)
+    lines = [item("new", sku="S0"), item(1, sku="S2"), item(2, sku="S3"), item(3, sku="FREE"), item(4, sku="X")]
+    dry = api.imported(lines, snapshot=DELETE | {"missing": "archive"}, dryRun=True)
+    job = api.applied(dry)
+    assert sorted(map(repr, api.changes_of(dry))) == sorted(map(repr, api.changes_of(job)))
+    api.upsert(item("taker", sku="S4"))
+
+    preview, undo = api.undone(job, dryRun=True), api.undone(job)
+    assert counted(undo) == counted(preview) == {"updated": 4, "removed": 1, "failed": 1}
+    assert [(error["externalId"], error["errorType"]) for error in api.errors(undo)] == [("4", "conflict")]
+    assert {key for key in before if before[key] != hashes(api)[key]} == {"4"}
+    assert broken_invariants(world.runtime, "shop") == []
+
+
+def test_an_undo_withdraws_claims_takes_no_notice_of_owners_and_is_never_held(api):
+    api.bulk([item(n, sku=f"S{n}", price=1) for n in range(30)])
+    prices = [{"sku": f"S{n}", "price": 100 if n else 1} for n in range(30)]
+    options = {"fields": ["price"], "owner": "pos", "maxSuspectPercent": 100}
+    job = api.imported(prices, **options)
+    undo = api.undone(job)
+    assert (counted(undo), undo["fieldCounts"]["price"]["changed"]) == ({"updated": 29, "unchanged": 1}, 29)
+    assert {(entry["price"], "owners" in entry) for entry in api.items().values()} == {(1, False)}
+    assert counted(api.imported(prices, **options, asOf=job["asOf"])) == {"stale": 29, "unchanged": 1}
+    assert not any("owners" in entry for entry in api.items().values())
+
+    plain = api.imported([item(1, sku="S1", price=2)])
+    api.bulk([{"sku": "S1", "price": 2}], fields=["price"], owner="pim")
+    api.undone(plain)
+    assert (api.read(1)["price"], api.read(1)["owners"]) == (1, {"price": "pim"})
+
+
+def test_a_job_that_died_between_its_writes_and_its_report_is_undone_whole(world, api):
+    def die(call):
+        if call.operation == "put_object" and "/reports/write" in call.params["Key"]:
+            raise Died
+
+    api.upsert(item(1, price=1))
+    before = hashes(api)
+    job_id = api.started([item(1, price=2), item(2)])
+    assert api.post(f"/imports/{job_id}/undo").status == 409
+    world.before_call = die
+    for _ in range(8):
+        world.clock.advance(4 * MINUTE)
+        with suppress(Died):
+            world.settle()
+    world.before_call = lambda call: None
+    job = api.finished(job_id)
+    assert (job["status"], len(api.changes_of(job)), len(api.items())) == ("failed", 2, 2)
+    api.undone(job)
+    assert hashes(api) == before
+
+
+def test_an_undo_waits_for_the_last_writes_of_a_cancelled_job(world, api, monkeypatch):
+    job_id = api.started([item(1)])
+    world.step(), world.step(), world.dispatch()
+    (write,) = world.ready_messages()
+    undos = []
+
+    def cancel_and_undo(call):
+        if call.operation == "put_object" and call.touches("JournalsBucket"):
+            world.before_call = lambda call: None
+            api.post(f"/imports/{job_id}/cancel")
+            undos.append(api.post(f"/imports/{job_id}/undo").data["id"])
+            world.dispatch()
+            splits.append(pool.submit(world.deliver, world.ready_messages()[0]))
+            assert is_waiting.wait(60)
+
+    is_waiting, has_written, splits = Event(), Event(), []
+    monkeypatch.setattr(world.clock, "sleep", lambda seconds: (is_waiting.set(), has_written.wait(60)))
+    world.before_call = cancel_and_undo
+    with ThreadPoolExecutor(1) as pool:
+        world.deliver(write)
+        has_written.set()
+    splits[0].result()
+    assert (counted(api.finished(undos[0])), api.items()) == ({"removed": 1}, {})

@@ -25,8 +25,9 @@ check: .venv/dev.ok .venv/sam.ok
 	$(BIN)/lint-imports
 	$(SAM) validate --lint --region us-east-1
 
-bench: .venv/dev.ok .venv/lambda.ok build
-	$(BIN)/python -m benchmarks
+# The quick form: make bench ARGS=quick
+bench: .venv/dev.ok
+	$(BIN)/python -m benchmarks $(ARGS)
 
 generate: .venv/dev.ok
 	$(BIN)/python -m scripts.generate

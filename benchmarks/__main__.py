@@ -1,37 +1,52 @@
-"""`make bench`. Run some parts only with: python -m benchmarks small large. Needs Linux, for its memory figures."""
+"""`make bench`. Needs Linux, for its memory figures."""
 
-import sys
+import random
+from argparse import ArgumentParser
+from collections.abc import Callable
 
-from benchmarks import background, cold_start, convert, single, sync
-from benchmarks.chart import bar_chart
-from benchmarks.rig import ROOT
+from benchmarks import background, cold_start, convert, jobs, single, sync
+from benchmarks.release import LAST_RELEASE, Release, unpacked
 
 SMALL, LARGE = 10_000, 100_000
+QUICK = ("small", "jobs-small", "single-small", "cold-start")
+ONLY_ON_REQUEST = ("jobs-small", "single-small", "split")
 
 
-def large() -> None:
-    results = sync.report(LARGE)
-    groups = {
-        f"{step.capitalize()}, {LARGE:,} items: items a second": {"floor": results["bulk upsert"][step].floor.rate}
-        | {name: steps[step].ours.rate for name, steps in results.items()}
-        for step in ("unchanged", "first load")
+def parts(release: Release, seed: int, through: list[str]) -> dict[str, Callable[[], object]]:
+    return {
+        "small": lambda: sync.report(release, SMALL, seed, through),
+        "large": lambda: sync.report(release, LARGE, seed, through),
+        "latency": lambda: sync.report(release, SMALL, seed, ("bulk upsert", "import"), latency=0.005),
+        "billing": lambda: sync.report_billing(release, SMALL, seed),
+        "jobs": lambda: jobs.report(LARGE, seed),
+        "jobs-small": lambda: jobs.report(SMALL, seed),
+        "single": lambda: single.report(release, LARGE, seed),
+        "single-small": lambda: single.report(release, SMALL, seed),
+        "cold-start": lambda: cold_start.report(release),
+        "media": background.media,
+        "webhooks": background.webhooks,
+        "convert": lambda: convert.main([SMALL, LARGE]),
+        "split": background.split_at_the_limit,
     }
-    (ROOT / "docs/performance.svg").write_text(bar_chart(groups))
 
 
-PARTS = {
-    "small": lambda: sync.report(SMALL),
-    "large": large,
-    "latency": lambda: sync.report(SMALL, 0.005, ("bulk upsert", "import")),
-    "billing": lambda: sync.report_billing(SMALL),
-    "single": lambda: single.report(LARGE),
-    "media": background.media,
-    "webhooks": background.webhooks,
-    "cold-start": cold_start.main,
-    "convert": lambda: convert.main([SMALL, LARGE]),
-}
-ONLY_ON_REQUEST = {"split": background.split_at_the_limit}
+def main() -> None:
+    parser = ArgumentParser(prog="python -m benchmarks")
+    parser.add_argument("parts", nargs="*", help="which parts to run; `quick` is a few small ones")
+    parser.add_argument("--against", default=LAST_RELEASE, metavar="COMMIT", help="the earlier commit to run beside")
+    parser.add_argument("--through", action="append", choices=sync.INTERFACES, help="only these interfaces")
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="of the products; new each run")
+    options = parser.parse_args()
+
+    print(f"Against {options.against}, with seed {options.seed}.")
+    with unpacked(options.against) as release:
+        known = parts(release, options.seed, options.through or list(sync.INTERFACES))
+        chosen = QUICK if options.parts == ["quick"] else options.parts
+        if unknown := set(chosen) - known.keys():
+            parser.error(f"no part is named {', '.join(unknown)}; they are quick, {', '.join(known)}")
+        for name in chosen or [name for name in known if name not in ONLY_ON_REQUEST]:
+            known[name]()
+
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or PARTS:
-        (PARTS | ONLY_ON_REQUEST)[part]()
+    main()

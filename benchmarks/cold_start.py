@@ -1,99 +1,62 @@
-"""The CPU that the built upsert function takes up to its first answer, against boto3 with one DynamoDB client.
-
-Run `make build .venv/lambda.ok`, then `python -m benchmarks.cold_start`.
-"""
+"""The CPU that the upsert function takes up to its first answer, beside an earlier release's, and boto3 alone."""
 
 import json
 import subprocess
-from collections import Counter
+import sys
 from collections.abc import Mapping
-from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
-from catalog_sync.local.stack import local_stack
+from benchmarks.release import TODAY, Release
+from benchmarks.rig import Rig, new_rig, rig_of, table
+from catalog_sync.deployment import LocalSession, stack_runtime
+from catalog_sync.local.folder import STACK
 from scripts.sample_events import gateway_event
 
-ROOT = Path(__file__).parents[1]
-BUILD = ROOT / ".aws-sam/build"
-LAMBDA_PYTHON = ROOT / ".venv/lambda/bin/python"
+RUNS = 21
 
-_BASELINE = "import boto3; boto3.client('dynamodb')"
+_BOTO3 = "import boto3; boto3.client('dynamodb')"
 _UPSERT = """
 import json, sys
-from items.upsert_item import handler
+from functions.items.upsert_item import handler
 answer = handler(json.load(sys.stdin), None)
 assert json.loads(answer["body"])["data"]["outcome"] == "created", answer
 """
 _PRINT_CPU = "\nimport time; print(time.process_time())"
 
 
-class ColdStart(NamedTuple):
-    """Medians, in milliseconds of CPU, the interpreter's own start included."""
+def _environment(rig: Rig, release: Release) -> dict[str, str]:
+    return dict(stack_runtime(LocalSession(rig.aws_endpoint), STACK).settings) | {
+        "PYTHONPATH": release.python_path,
+        "HOME": str(rig.folder),
+        "AWS_LAMBDA_FUNCTION_NAME": "UpsertItem",
+        "AWS_ACCESS_KEY_ID": "test",
+        "AWS_SECRET_ACCESS_KEY": "test",
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_ENDPOINT_URL": rig.aws_endpoint,
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
 
-    baseline_ms: float
-    upsert_ms: float
-    upsert_with_media_ms: float
-    # Of one run with media, by package: the time in its own modules.
-    import_ms: dict[str, float]
+
+def _cpu_ms(code: str, environment: Mapping[str, str], event: object = None) -> float:
+    command = [sys.executable, "-P", "-c", code + _PRINT_CPU]
+    run = subprocess.run(command, env=environment, input=json.dumps(event), capture_output=True, text=True, check=True)
+    return 1000 * float(run.stdout.splitlines()[-1])
 
 
-def measure(runs: int = 21) -> ColdStart:
-    with TemporaryDirectory() as folder, local_stack(Path(folder), 0, {"OutboundAllow": "127.0.0.1"}) as stack:
-        environment = dict(stack.runtime.settings) | {
-            "PYTHONPATH": str(BUILD / "SharedLayer/python"),
-            "HOME": folder,
-            "AWS_LAMBDA_FUNCTION_NAME": "UpsertItem",
-            "AWS_ACCESS_KEY_ID": "test",
-            "AWS_SECRET_ACCESS_KEY": "test",
-            "AWS_DEFAULT_REGION": "us-east-1",
-            "AWS_ENDPOINT_URL": stack.address.awsEndpoint,
-            "AWS_EC2_METADATA_DISABLED": "true",
-        }
+def _upsert(rig: Rig, environment: Mapping[str, str], number: int) -> float:
+    item = {"externalSystem": "erp", "externalId": str(number), "name": "Mug", "sku": str(number), "price": 9}
+    event = gateway_event("POST", "/items/upsert", {"X-API-Key": rig.key}, json.dumps(item).encode())
+    return _cpu_ms(_UPSERT, environment, event)
 
-        def upsert(external_id: str, media: bool, *flags: str) -> "subprocess.CompletedProcess[str]":
-            item = {"externalSystem": "erp", "externalId": external_id, "name": "Mug", "sku": external_id, "price": 9}
-            item["media"] = [{"url": "https://cdn.example/mug.jpg"}] if media else []
-            event = gateway_event(
-                "POST", "/items/upsert", {"X-API-Key": stack.address.apiKey}, json.dumps(item).encode()
-            )
-            return _start(_UPSERT, environment, json.dumps(event), *flags)
 
+def report(release: Release) -> None:
+    with new_rig() as today, rig_of(release) as earlier:
+        ours, theirs = _environment(today, TODAY), _environment(earlier, release)
         # In turns, so that a busy machine slows all three alike.
-        rounds = [(_start(_BASELINE, environment), upsert(f"a{n}", False), upsert(f"b{n}", True)) for n in range(runs)]
-        traced = upsert("traced", True, "-X", "importtime")
-    baseline, plain, pictured = (median(map(_cpu_ms, starts)) for starts in zip(*rounds, strict=True))
-    return ColdStart(baseline, plain, pictured, _by_package(traced.stderr))
-
-
-def _start(code: str, env: Mapping[str, str], event: str = "", *flags: str) -> "subprocess.CompletedProcess[str]":
-    # -B, since Lambda's file system is read-only.
-    command = [str(LAMBDA_PYTHON), "-B", *flags, "-c", code + _PRINT_CPU]
-    folder = BUILD / "UpsertItem"
-    return subprocess.run(command, cwd=folder, env=env, input=event, capture_output=True, text=True, check=True)
-
-
-def _cpu_ms(start: "subprocess.CompletedProcess[str]") -> float:
-    return 1000 * float(start.stdout.splitlines()[-1])
-
-
-def _by_package(trace: str) -> dict[str, float]:
-    microseconds = Counter[str]()
-    for line in trace.splitlines()[1:]:
-        if line.startswith("import time:"):
-            own, _, module = line.removeprefix("import time:").split("|")
-            microseconds[module.strip().partition(".")[0]] += int(own)
-    return {package: spent / 1000 for package, spent in microseconds.most_common()}
-
-
-def main() -> None:
-    figures = measure()
-    print(f"boto3 and one client  {figures.baseline_ms:4.0f} ms of CPU")
-    for name, spent in (("first upsert", figures.upsert_ms), ("with an image URL", figures.upsert_with_media_ms)):
-        print(f"{name:21} {spent:4.0f} ms, {spent / figures.baseline_ms:.2f} times")
-    print("imports:", ", ".join(f"{package} {ms:.0f}" for package, ms in list(figures.import_ms.items())[:12]))
-
-
-if __name__ == "__main__":
-    main()
+        rounds = [(_upsert(today, ours, n), _upsert(earlier, theirs, n), _cpu_ms(_BOTO3, ours)) for n in range(RUNS)]
+    now, was, boto3 = map(median, zip(*rounds, strict=True))
+    table(
+        "Cold start of the upsert function, ms of CPU",
+        "today, earlier, ratio, boto3 alone",
+        [[now, was, was / now, boto3]],
+    )

@@ -2,21 +2,32 @@
 
 import json
 import os
+import subprocess
+import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from operator import add
 from pathlib import Path
+from subprocess import PIPE
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import psutil
 
+from benchmarks.release import TODAY, Release
+from catalog_sync import Client
 from catalog_sync.local.stack import LocalStack, local_stack
 from tests.support.api import direct
 
-ROOT = Path(__file__).parents[1]
+# Run by the Python of another release, whose own emulator has the meter.
+_HOST = """
+import json, pathlib, sys
+from catalog_sync.local.stack import local_stack
+with local_stack(pathlib.Path(sys.argv[1]), 0, {"OutboundAllow": "127.0.0.1"}, "benchmarks.emulator") as stack:
+    print(json.dumps([stack.address._asdict(), stack.process.pid]), flush=True)
+    sys.stdin.read()
+"""
 
 
 class Measure(NamedTuple):
@@ -32,20 +43,31 @@ class Measure(NamedTuple):
     def rate(self) -> float:
         return self.units / self.seconds
 
-    def plus(self, other: "Measure") -> "Measure":
-        return Measure._make(map(add, self, other))._replace(peak_mb=other.peak_mb)
-
 
 class Rig:
-    def __init__(self, stack: LocalStack, folder: Path) -> None:
-        self.stack, self.folder, self.url = stack, folder, stack.address.url
+    # Only of today's release.
+    stack: LocalStack
+
+    def __init__(self, release: Release, address: Mapping[str, str], process_id: int, folder: Path) -> None:
+        self.release, self.folder = release, folder
+        self.url, self.key, self.aws_endpoint = address["url"], address["apiKey"], address["awsEndpoint"]
         self.http = direct()
-        self._emulator = psutil.Process(stack.process.pid)
+        self._emulator = psutil.Process(process_id)
+
+    def client(self) -> Client:
+        return Client(self.url, self.key)
+
+    def run(self, *arguments: object) -> bytes:
+        """The release's own command line, and what it prints."""
+        environment = {
+            "CATALOG_SYNC_URL": self.url,
+            "CATALOG_SYNC_KEY": self.key,
+            "PYTHONPATH": self.release.python_path,
+        }
+        return subprocess.run(self.release.command(*arguments), env=environment, capture_output=True, check=True).stdout
 
     def meter(self, **settings: object) -> Any:
-        return self.http.get(
-            f"{self.stack.address.awsEndpoint}/_meter", headers={"settings": json.dumps(settings)}
-        ).json()
+        return self.http.get(f"{self.aws_endpoint}/_meter", headers={"settings": json.dumps(settings)}).json()
 
     def drain(self) -> None:
         while not self.meter()["drained"]:
@@ -75,12 +97,28 @@ class Rig:
 
 @contextmanager
 def new_rig() -> Iterator[Rig]:
-    os.environ["PYTHONPATH"] = str(ROOT)
+    os.environ["PYTHONPATH"] = TODAY.python_path
     with (
         TemporaryDirectory() as folder,
         local_stack(Path(folder), 0, {"OutboundAllow": "127.0.0.1"}, "benchmarks.emulator") as stack,
     ):
-        yield Rig(stack, Path(folder))
+        rig = Rig(TODAY, stack.address._asdict(), stack.process.pid, Path(folder))
+        rig.stack = stack
+        yield rig
+
+
+@contextmanager
+def rig_of(release: Release) -> Iterator[Rig]:
+    environment = os.environ | {"PYTHONPATH": release.python_path}
+    with (
+        TemporaryDirectory() as folder,
+        subprocess.Popen([sys.executable, "-P", "-c", _HOST, folder], env=environment, stdin=PIPE, stdout=PIPE) as host,
+    ):
+        address, process_id = json.loads(host.stdout.readline())
+        try:
+            yield Rig(release, address, process_id, Path(folder))
+        finally:
+            host.communicate()
 
 
 def table(title: str, header: str, rows: list[list[object]]) -> None:

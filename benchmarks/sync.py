@@ -1,33 +1,39 @@
-"""A first load, an unchanged re-sync and a re-sync with 1% changed, through each interface and the floor."""
+"""Syncing through each interface, beside an earlier release. Each step runs on the one, and then on the other."""
 
 import json
-import subprocess
-import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import NamedTuple
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
 
 import msgspec
 
-from benchmarks.floor import deploy_floor
 from benchmarks.products import WITH_IMAGES, Product, products, with_changes, write_csv
-from benchmarks.rig import Measure, Rig, new_rig, table
+from benchmarks.release import Release
+from benchmarks.rig import Measure, Rig, new_rig, rig_of, table
 from catalog_core.aws.threads import in_batches
-from catalog_sync import Client
 from tests.support.origin import Origin, file, png
 
 # Each prepares what a user would have ready, and gives the work to be timed, which counts the outcomes.
 Work = Callable[[], Counter[str]]
-Interface = Callable[[Rig, str, list[Product]], Work]
-AGAINST_IMPORT = "against import"
+Interface = Callable[..., Work]
+
+PRICES = "prices by SKU"
+# The steps in which every item changes have at most this many, since the earlier release is slow at them.
+_CHANGED = 10_000
+_PATCHES = 1000
+_PATCHES_AT_A_TIME = 8
 _WARM_UP = 8500
 
 
-def _posting(rig: Rig, url: str, key: str, catalog: list[Product]) -> Work:
-    bodies = [msgspec.json.encode({"items": batch}) for batch in in_batches(catalog, 500)]
-    headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+def _outcomes(counts: Any) -> Counter[str]:
+    return +Counter({name: counts[name] for name in ("created", "updated", "unchanged", "stale", "failed")})
+
+
+def by_bulk(rig: Rig, catalog: list[Product], **options: Any) -> Work:
+    bodies = [msgspec.json.encode({"items": batch} | options) for batch in in_batches(catalog, 500)]
+    url, headers = f"{rig.url}/items/bulk-upsert", {"Authorization": f"Bearer {rig.key}"}
 
     def work() -> Counter[str]:
         answers = (msgspec.json.decode(rig.http.post(url, data=body, headers=headers).content) for body in bodies)
@@ -36,119 +42,134 @@ def _posting(rig: Rig, url: str, key: str, catalog: list[Product]) -> Work:
     return work
 
 
-def _outcomes(counts: dict[str, int]) -> Counter[str]:
-    return +Counter({name: counts[name] for name in ("created", "updated", "unchanged", "stale", "failed")})
+def by_client(rig: Rig, catalog: list[Product], **options: Any) -> Work:
+    return lambda: _outcomes(rig.client().items.bulk_upsert(catalog, **options)["summary"])
 
 
-def by_bulk(rig: Rig, key: str, catalog: list[Product]) -> Work:
-    return _posting(rig, f"{rig.url}/items/bulk-upsert", key, catalog)
-
-
-def by_client(rig: Rig, key: str, catalog: list[Product]) -> Work:
-    return lambda: _outcomes(Client(rig.url, key).items.bulk_upsert(catalog)["summary"])
-
-
-def by_import(rig: Rig, key: str, catalog: list[Product]) -> Work:
+def by_import(rig: Rig, catalog: list[Product], **options: Any) -> Work:
     path = rig.folder / "items.jsonl"
     path.write_bytes(msgspec.json.Encoder().encode_lines(catalog))
-    return lambda: _outcomes(Client(rig.url, key).imports.run(path)["counts"])
+    return lambda: _outcomes(rig.client().imports.run(path, **options)["counts"])
 
 
-def by_push(rig: Rig, key: str, catalog: list[Product]) -> Work:
-    write_csv(path := rig.folder / "items.csv", catalog)
-    command = [Path(sys.executable).with_name("catalog-sync"), "push", path, "--system", "erp", "--json"]
-    environment = {"CATALOG_SYNC_URL": rig.url, "CATALOG_SYNC_KEY": key}
-    return lambda: _outcomes(
-        json.loads(subprocess.run(command, env=environment, capture_output=True, check=True).stdout)
-    )
+def by_push(rig: Rig, catalog: list[Product], fields: Sequence[str] = ()) -> Work:
+    path = rig.folder / "items.csv"
+    if fields:
+        path.write_text("sku,price\n" + "".join(f"{product['sku']},{product['price']}\n" for product in catalog))
+    else:
+        write_csv(path, catalog)
+    options = ["--by-sku"] if fields else ["--system", "erp"]
+    return lambda: _outcomes(json.loads(rig.run("push", path, *options, "--json")))
 
 
-INTERFACES = {"bulk upsert": by_bulk, "client": by_client, "import": by_import, "push": by_push}
+def by_patch(rig: Rig, catalog: list[Product]) -> Work:
+    """How prices were changed before there were partial writes."""
+
+    def patch_all(some: list[Product]) -> list[str]:
+        items = rig.client().items
+        return [items.patch("erp", product["externalId"], {"price": product["price"]})["outcome"] for product in some]
+
+    def work() -> Counter[str]:
+        with ThreadPoolExecutor(_PATCHES_AT_A_TIME) as pool:
+            shares = [catalog[start::_PATCHES_AT_A_TIME] for start in range(_PATCHES_AT_A_TIME)]
+            return Counter(outcome for outcomes in pool.map(patch_all, shares) for outcome in outcomes)
+
+    return work
+
+
+INTERFACES: dict[str, Interface] = {"bulk upsert": by_bulk, "client": by_client, "import": by_import, "push": by_push}
 
 
 class Step(NamedTuple):
-    ours: Measure
-    # Half of its items just before ours and half just after, since a machine's speed drifts.
-    floor: Measure
+    today: Measure
+    earlier: Measure
 
     @property
     def ratio(self) -> float:
-        return self.ours.rate / self.floor.rate
+        return self.today.rate / self.earlier.rate
 
 
-def _timed(rig: Rig, work: Work, count: int, expected: dict[str, int]) -> Measure:
+def timed(rig: Rig, work: Work, **expected: int) -> Measure:
     outcomes: Counter[str] = Counter()
-    measure = rig.measure(count, lambda: outcomes.update(work()))
+    measure = rig.measure(sum(expected.values()), lambda: outcomes.update(work()))
     if outcomes != expected:
         raise SystemExit(f"expected {expected}, and got {outcomes}")
     return measure
 
 
-def run(interface: str, size: int, latency: float = 0, billing: bool = False) -> dict[str, Step]:
-    with new_rig() as rig, Origin() as images:
+def warm_up(rig: Rig, through: Interface) -> None:
+    """Starts the functions: cold starts are measured by themselves."""
+    others = [
+        product | {"externalId": f"w{n}", "sku": f"w{n}", "media": []}
+        for n, product in enumerate(products(_WARM_UP, ""))
+    ]
+    timed(rig, through(rig, others), created=_WARM_UP)
+
+
+def run(release: Release, interface: str, size: int, seed: int, **meter: object) -> dict[str, Step]:
+    through = INTERFACES[interface]
+    with new_rig() as today, rig_of(release) as earlier, Origin() as images:
         images.otherwise = lambda visit: file(png(int(visit.path[1:].partition(".")[0])))(visit)
-        floor_url, key = deploy_floor(rig.stack.address.awsEndpoint), rig.stack.address.apiKey
 
-        def step(catalog: list[Product], reference: Interface | None = None, **expected: int) -> Step:
-            def floor(part: list[Product]) -> Measure:
-                share = {outcome: count // 2 for outcome, count in expected.items()}
-                return _timed(rig, _posting(rig, floor_url, key, part), len(part), share)
+        def on(rig: Rig, catalog: list[Product], **expected: int) -> Measure:
+            measure = timed(rig, through(rig, catalog), **expected)
+            _await_media(rig)
+            return measure
 
-            def ours(through: Interface) -> Measure:
-                measure = _timed(rig, through(rig, key, catalog), len(catalog), expected)
-                _await_media(Client(rig.url, key))
-                return measure
+        def step(catalog: list[Product], **expected: int) -> Step:
+            return Step(on(today, catalog, **expected), on(earlier, catalog, **expected))
 
-            if reference:
-                before, measure, after = ours(reference), ours(INTERFACES[interface]), ours(reference)
-            else:
-                middle = len(catalog) // 2
-                before, measure, after = floor(catalog[:middle]), ours(INTERFACES[interface]), floor(catalog[middle:])
-            return Step(measure, before.plus(after))
-
-        # Starts the functions: cold starts are measured by themselves.
-        others = [product | {"externalId": f"w{n}", "sku": f"w{n}"} for n, product in enumerate(products(_WARM_UP, ""))]
-        step([product | {"media": []} for product in others], created=_WARM_UP)
-        rig.meter(latency=latency, billing=billing)
-        catalog, plain = products(size, images.url), int(size * (1 - WITH_IMAGES))
+        for rig in (today, earlier):
+            warm_up(rig, through)
+            rig.meter(**meter)
+        catalog, plain = products(size, images.url, seed), int(size * (1 - WITH_IMAGES))
+        changed = [product | {"stock": -1} for product in catalog[:_CHANGED]]
         steps = {
             "first load": step(catalog[:plain], created=plain),
             "first load with images": step(catalog[plain:], created=size - plain),
             "unchanged": sorted((step(catalog, unchanged=size) for _ in range(3)), key=lambda run: run.ratio)[1],
+            "1% changed": step(with_changes(catalog), unchanged=size - size // 100, updated=size // 100),
+            "every item changed": step(changed, updated=len(changed)),
         }
-        if interface == "push":
-            steps[AGAINST_IMPORT] = step(catalog, by_import, unchanged=size)
-        steps["1% changed"] = step(with_changes(catalog), unchanged=size - size // 100, updated=size // 100)
-        steps["2,000 all changed"] = step([product | {"stock": -1} for product in catalog[:2000]], updated=2000)
+
+        repriced = [product | {"price": round(product["price"] + 1, 2)} for product in changed]
+        prices = [{"sku": product["sku"], "price": product["price"]} for product in repriced]
+        timed(earlier, by_patch(earlier, repriced[-100:]), updated=100)
+        steps[PRICES] = Step(
+            timed(today, through(today, prices, fields=["price"]), updated=len(prices)),
+            timed(earlier, by_patch(earlier, repriced[:_PATCHES]), updated=_PATCHES),
+        )
         return steps
 
 
-def _await_media(client: Client) -> None:
-    while any(True for status in ("pending", "fetching") for _ in client.media.list(status=status)):
+def _await_media(rig: Rig) -> None:
+    while any(True for status in ("pending", "fetching") for _ in rig.client().media.list(status=status)):
         time.sleep(0.5)
 
 
-def report(size: int, latency: float = 0, interfaces: Sequence[str] = tuple(INTERFACES)) -> dict[str, dict[str, Step]]:
-    results = {name: run(name, size, latency) for name in interfaces}
+def report(release: Release, size: int, seed: int, interfaces: Sequence[str], latency: float = 0) -> None:
+    results = {name: run(release, name, size, seed, latency=latency) for name in interfaces}
 
     def row(step: Step) -> list[object]:
-        ours = step.ours
-        cpu = [1e6 * ours.function_cpu / ours.units, 1e6 * (ours.function_cpu + ours.emulator_cpu) / ours.units]
-        calls = 1000 * ours.counts["AWS calls"] / ours.units
-        return [ours.rate, step.floor.rate, round(step.ratio, 2), *map(round, [*cpu, ours.peak_mb, calls])]
+        today = step.today
+        cpu = [1e6 * today.function_cpu / today.units, 1e6 * today.emulator_cpu / today.units]
+        calls = 1000 * today.counts["AWS calls"] / today.units
+        return [today.rate, step.earlier.rate, round(step.ratio, 2), *map(round, [*cpu, today.peak_mb, calls])]
 
     rows = [[step, name, *row(steps[step])] for step in results[interfaces[0]] for name, steps in results.items()]
     title = f"{size:,} items" + f", with {latency * 1000:g} ms added to each AWS call" * bool(latency)
-    table(title, "step, through, items/s, floor, ratio, CPU µs, with emulator, peak MB, AWS calls per 1000", rows)
-    if "push" in results:
-        print(f"\nAn unchanged push takes {1 / results['push'][AGAINST_IMPORT].ratio:.2f} times the import beside it.")
-    return results
+    table(title, "step, through, items/s, earlier, ratio, CPU µs, emulator's, peak MB, AWS calls per 1000", rows)
 
 
-def report_billing(size: int) -> None:
+def report_billing(release: Release, size: int, seed: int) -> None:
     rows: list[list[object]] = [
-        [step, name, *(round(ours.counts[unit] / ours.units, 3) for unit in ("read units", "write units"))]
+        [
+            step,
+            name,
+            *(round(one.counts[unit] / one.units, 3) for one in pair for unit in ("read units", "write units")),
+        ]
         for name in ("bulk upsert", "import")
-        for step, (ours, _) in run(name, size, billing=True).items()
+        for step, pair in run(release, name, size, seed, billing=True).items()
     ]
-    table(f"Billed DynamoDB units an item, at {size:,} items", "step, through, read units, write units", rows)
+    header = "step, through, read units, write units, earlier read units, earlier write units"
+    table(f"Billed DynamoDB units an item, at {size:,} items", header, rows)

@@ -121,7 +121,11 @@ def test_a_file_that_cannot_be_resized_is_422(media, origin, visit, content):
     assert "width" not in state
 
 
-@pytest.mark.parametrize(("content", "reason"), [(PHOTO[:900], "cut off"), (claiming(9000, 9000), "50 megapixels")])
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [(PHOTO[:900], "cut off"), (claiming(10**5, 10**5), "50 megapixels")],
+    ids=["cut off", "huge"],
+)
 def test_what_an_earlier_release_stored_may_not_be_resizable(content, reason):
     with pytest.raises(Unprocessable, match=reason):
         make_thumbnail(content, 160)

@@ -7,7 +7,7 @@ from typing import Any
 from catalog_core.api.endpoint import gateway_response, request_id_of
 from catalog_core.api.envelope import failure
 from catalog_core.api.request import headers_of
-from catalog_core.aws.runtime import Runtime, lambda_runtime
+from catalog_core.aws.runtime import LambdaContext, Runtime, lambda_runtime
 from catalog_core.aws.telemetry import logger
 from catalog_core.base.errors import CatalogError, InvalidInput
 from catalog_core.media import permalinks, serving
@@ -19,8 +19,8 @@ _FOR_GOOD = "public, max-age=31536000, immutable"
 
 
 class AssetEndpoint:
-    def __call__(self, event: dict[str, Any], context: object) -> dict[str, Any]:
-        return self.handle(event, lambda_runtime())
+    def __call__(self, event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
+        return self.handle(event, lambda_runtime(context))
 
     def handle(self, event: dict[str, Any], runtime: Runtime) -> dict[str, Any]:
         started = time.perf_counter()

@@ -145,6 +145,7 @@ class ImportEventData(TypedDict):
     jobId: str
     status: Literal["completed", "completed_with_errors", "failed", "cancelled"]
     counts: dict[str, int]
+    held: NotRequired[bool]
 
 
 class ImportEvent(_Envelope):

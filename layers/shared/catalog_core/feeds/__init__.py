@@ -1,0 +1,1 @@
+"""URLs that are imported on a schedule."""

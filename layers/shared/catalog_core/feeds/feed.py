@@ -1,0 +1,99 @@
+"""A feed as it is stored."""
+
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+from catalog_core.base.records import Due, Record
+from catalog_core.content.stored import Author
+from catalog_core.lanes.rules import lane_name
+
+FeedStatus = Literal["active", "paused"]
+Outcome = Literal["imported", "unchanged", "failed"]
+
+MAX_FEEDS = 20
+
+
+class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    at: int
+    outcome: Outcome
+    job_id: str | None = None
+    error: str | None = None
+
+
+class Validators(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What lets the host answer 304."""
+
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+class FeedJob(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A job, and the file that it was made for."""
+
+    id: str
+    fetched_at: int
+    file_digest: str
+    options_digest: str
+    validators: Validators = Validators()
+    # While it runs: when to look at it, in case the news of its end is lost.
+    check_at: int | None = None
+    failure: str | None = None
+    held: bool = False
+    has_unmatched_rows: bool = False
+
+
+class Feed(Record, frozen=True, kw_only=True):
+    kind = "feed"
+    catalog: str
+    id: str
+    created_at: int
+    # Its query is a secret, as are the headers.
+    url: str
+    headers: dict[str, str] = field(default_factory=dict)
+    # As the API takes them.
+    import_options: dict[str, Any]
+    author: Author | None = None
+
+    status: FeedStatus = "active"
+    every_minutes: int
+    scheduled_at: int
+    # A run outside the schedule, which a pause does not prevent.
+    requested_at: int | None = None
+    retry_at: int | None = None
+    retries: int = 0
+    # Runs in a row that began and came to no outcome, because their worker died.
+    unfinished_runs: int = 0
+
+    last_job: FeedJob | None = None
+    last_run: Run | None = None
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return feeds_partition(self.catalog), self.id
+
+    @property
+    def due(self) -> Due | None:
+        at = self.last_job.check_at if self.last_job and self.is_importing else self.next_run_at
+        return None if at is None else Due(lane_name(self.catalog, "feed", self.id), at)
+
+    @property
+    def next_run_at(self) -> int | None:
+        planned = (self.scheduled_at, self.retry_at) if self.status == "active" else ()
+        return min((at for at in (*planned, self.requested_at) if at is not None), default=None)
+
+    @property
+    def is_importing(self) -> bool:
+        return self.last_job is not None and self.last_job.check_at is not None
+
+    @property
+    def is_failing(self) -> bool:
+        return self.last_run is not None and self.last_run.outcome == "failed"
+
+    @property
+    def shown_url(self) -> str:
+        return self.url.partition("?")[0]
+
+
+def feeds_partition(catalog: str) -> str:
+    return f"{catalog}#feeds"

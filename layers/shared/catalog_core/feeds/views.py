@@ -1,0 +1,139 @@
+"""What the feed endpoints take and answer."""
+
+import re
+from typing import Annotated, Any, Literal, NotRequired, Required
+
+from pydantic import AfterValidator, Field, with_config
+from typing_extensions import TypedDict
+
+from catalog_core.base.jsonio import dumps
+from catalog_core.base.times import format_optional, format_time
+from catalog_core.base.urls import MAX_URL_LENGTH, parse_http_url
+from catalog_core.base.validation import CLOSED, Time
+from catalog_core.feeds.feed import Feed, FeedStatus, Outcome, Run
+from catalog_core.imports.requests import FileName, ReadingOptions, WritingOptions
+
+_HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]{1,100}")
+_HEADER_VALUE = re.compile(r"[ -~]{1,4096}")
+# These decide where a request goes, how it is framed, or whether the whole file comes.
+_OUR_HEADERS = re.compile(r"host|connection|content-length|transfer-encoding|te|upgrade|accept-encoding|range|if-.*")
+# So that a feed fits in its row.
+_MAX_OPTIONS_BYTES = 100_000
+
+
+def _headers(headers: dict[str, str]) -> dict[str, str]:
+    """No message quotes a value, or a name that may hold one."""
+    for name, value in headers.items():
+        if not _HEADER_NAME.fullmatch(name):
+            raise ValueError("has a name that is not a header's, such as Authorization")
+        if _OUR_HEADERS.fullmatch(name.lower()):
+            raise ValueError("is a header that cannot be set", name)
+        if not _HEADER_VALUE.fullmatch(value.strip()):
+            raise ValueError("must be 1 to 4,096 characters of printable ASCII", name)
+    return {name: value.strip() for name, value in headers.items()}
+
+
+def _small(options: object) -> object:
+    if len(dumps(options)) > _MAX_OPTIONS_BYTES:
+        raise ValueError(f"must be at most {_MAX_OPTIONS_BYTES:,} bytes")
+    return options
+
+
+@with_config(CLOSED)
+class FeedFile(ReadingOptions, total=False):
+    name: Annotated[FileName, Field(description="By default, the end of the URL's path.")]
+
+
+@with_config(CLOSED)
+class FeedImport(WritingOptions, total=False):
+    """The options of POST /imports, without asOf and fileSizeBytes."""
+
+    file: FeedFile | None
+
+
+Url = Annotated[str, Field(json_schema_extra={"maxLength": MAX_URL_LENGTH}), AfterValidator(parse_http_url)]
+EveryMinutes = Annotated[int, Field(ge=5, le=7 * 24 * 60, strict=True)]
+StartAt = Annotated[Time, Field(description="When the next run is. Later ones follow it by everyMinutes.")]
+Headers = Annotated[dict[str, str], Field(max_length=20, description="Never shown again."), AfterValidator(_headers)]
+Import = Annotated[FeedImport, AfterValidator(_small)]
+
+# `import` is a keyword, so these cannot be classes.
+FeedRequest = TypedDict(
+    "FeedRequest",
+    {
+        "url": Required[Url],
+        "everyMinutes": Required[EveryMinutes],
+        "startAt": StartAt,
+        "headers": Headers | None,
+        "import": Import,
+    },
+    total=False,
+)
+FeedPatch = TypedDict(
+    "FeedPatch",
+    {
+        "url": Url,
+        "everyMinutes": EveryMinutes,
+        "startAt": StartAt,
+        "headers": Headers | None,
+        "import": Import,
+        "status": FeedStatus,
+    },
+    total=False,
+)
+with_config(CLOSED)(FeedRequest)
+with_config(CLOSED)(FeedPatch)
+
+
+class FeedRun(TypedDict):
+    at: str
+    outcome: Outcome
+    jobId: NotRequired[str]
+    error: NotRequired[str]
+
+
+FeedView = TypedDict(
+    "FeedView",
+    {
+        "id": str,
+        "url": Annotated[str, Field(description="Without its query.")],
+        "status": FeedStatus,
+        "everyMinutes": int,
+        "nextRunAt": str | None,
+        "lastRun": FeedRun | None,
+        "import": dict[str, Any],
+        "createdAt": str,
+    },
+)
+
+
+class FeedList(TypedDict):
+    feeds: list[FeedView]
+    nextCursor: str | None
+
+
+class FeedDeleted(TypedDict):
+    id: str
+    outcome: Literal["deleted"]
+
+
+def feed_view(feed: Feed) -> FeedView:
+    return {
+        "id": feed.id,
+        "url": feed.shown_url,
+        "status": feed.status,
+        "everyMinutes": feed.every_minutes,
+        "nextRunAt": format_optional(feed.next_run_at),
+        "lastRun": _run_view(feed.last_run) if feed.last_run else None,
+        "import": feed.import_options,
+        "createdAt": format_time(feed.created_at),
+    }
+
+
+def _run_view(run: Run) -> FeedRun:
+    view: FeedRun = {"at": format_time(run.at), "outcome": run.outcome}
+    if run.job_id:
+        view["jobId"] = run.job_id
+    if run.error:
+        view["error"] = run.error
+    return view

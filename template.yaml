@@ -11,7 +11,7 @@ Parameters:
     Type: String
     Default: public
     AllowedPattern: "[A-Za-z0-9._:/, -]+"
-    Description: What media downloads and webhooks may reach, separated by commas. "public", host names and networks.
+    Description: What media downloads, feeds and webhooks may reach, separated by commas. "public", host names and networks.
   MediaConcurrency:
     Type: Number
     Default: 10
@@ -79,6 +79,7 @@ Globals:
         MEDIA_TABLE: !Ref MediaTable
         IMPORTS_TABLE: !Ref ImportsTable
         WEBHOOKS_TABLE: !Ref WebhooksTable
+        FEEDS_TABLE: !Ref FeedsTable
         LANES_TABLE: !Ref LanesTable
         KEYS_TABLE: !Ref KeysTable
         RATES_TABLE: !Ref RatesTable
@@ -88,6 +89,7 @@ Globals:
         SET_ASIDE_BUCKET: !Ref SetAsideBucket
         MEDIA_QUEUE: !Ref MediaQueue
         WEBHOOK_QUEUE: !Ref WebhookQueue
+        FEED_QUEUE: !Ref FeedQueue
         SPLIT_QUEUE: !Ref SplitQueue
         IMPORT_QUEUE: !Ref ImportQueue
 
@@ -582,6 +584,86 @@ Resources:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/v1/catalog/imports/{jobId}/cancel"}
 
+  CreateFeed:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: feeds.create_feed.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:PutItem]
+              Resource: !GetAtt FeedsTable.Arn
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: /api/v1/catalog/feeds}
+
+  ListFeeds:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: feeds.list_feeds.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: dynamodb:Query, Resource: !GetAtt FeedsTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/v1/catalog/feeds}
+
+  GetFeed:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: feeds.get_feed.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: dynamodb:GetItem, Resource: !GetAtt FeedsTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/api/v1/catalog/feeds/{feedId}"}
+
+  PatchFeed:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: feeds.patch_feed.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:PutItem], Resource: !GetAtt FeedsTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: PATCH, Path: "/api/v1/catalog/feeds/{feedId}"}
+
+  DeleteFeed:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: feeds.delete_feed.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:BatchWriteItem], Resource: !GetAtt FeedsTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: DELETE, Path: "/api/v1/catalog/feeds/{feedId}"}
+
+  RunFeed:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: feeds.run_feed.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:PutItem], Resource: !GetAtt FeedsTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/v1/catalog/feeds/{feedId}/run"}
+
   CreateWebhook:
     Type: AWS::Serverless::Function
     Properties:
@@ -762,6 +844,7 @@ Resources:
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:BatchWriteItem]
               Resource: !GetAtt ChangesTable.Arn
+            - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:PutItem], Resource: !GetAtt FeedsTable.Arn}
             - {Effect: Allow, Action: s3:ListBucketVersions, Resource: !GetAtt ImportsBucket.Arn}
             - {Effect: Allow, Action: s3:DeleteObjectVersion, Resource: !Sub "${ImportsBucket.Arn}/*"}
             - {Effect: Allow, Action: s3:PutObject, Resource: !Sub "${SetAsideBucket.Arn}/*"}
@@ -771,6 +854,7 @@ Resources:
               Resource:
                 - !GetAtt MediaQueue.Arn
                 - !GetAtt WebhookQueue.Arn
+                - !GetAtt FeedQueue.Arn
                 - !GetAtt SplitQueue.Arn
                 - !GetAtt ImportQueue.Arn
             - Effect: Allow
@@ -780,6 +864,7 @@ Resources:
                 - !GetAtt MediaTable.StreamArn
                 - !GetAtt ImportsTable.StreamArn
                 - !GetAtt WebhooksTable.StreamArn
+                - !GetAtt FeedsTable.StreamArn
                 - !GetAtt LanesTable.StreamArn
 
   # Enough retries to outlast a short outage, and few enough that a bad record does not hold its shard for long.
@@ -836,6 +921,20 @@ Resources:
         Filters:
           - Pattern: '{"dynamodb": {"NewImage": {"kind": {"S": ["webhook"]}}}}'
           - Pattern: '{"dynamodb": {"NewImage": {"lane": {"S": [{"exists": true}]}}}}'
+
+  FeedsChanges:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref DispatchChanges
+      EventSourceArn: !GetAtt FeedsTable.StreamArn
+      StartingPosition: TRIM_HORIZON
+      BatchSize: 1000
+      BisectBatchOnFunctionError: true
+      MaximumRetryAttempts: 20
+      DestinationConfig: {OnFailure: {Destination: !GetAtt SetAsideBucket.Arn}}
+      FilterCriteria:
+        Filters:
+          - Pattern: '{"dynamodb": {"NewImage": {"kind": {"S": ["feed"]}}}}'
 
   LanesChanges:
     Type: AWS::Lambda::EventSourceMapping
@@ -920,6 +1019,44 @@ Resources:
       RedrivePolicy: {deadLetterTargetArn: !GetAtt WebhookDeadLetters.Arn, maxReceiveCount: 7}
 
   WebhookDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600}
+
+  FetchFeed:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: workers.fetch_feed.handler
+      MemorySize: 512
+      Timeout: 270
+      Policies:
+        - !Ref TakeLane
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem]
+              Resource: [!GetAtt FeedsTable.Arn, !GetAtt ImportsTable.Arn]
+            - {Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${FeedsTable.Arn}/index/due"}
+            - {Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: !Sub "${ImportsBucket.Arn}/*"}
+            - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt ImportsBucket.Arn}
+            - Effect: Allow
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              Resource: !GetAtt FeedQueue.Arn
+
+  FeedMessages:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref FetchFeed
+      EventSourceArn: !GetAtt FeedQueue.Arn
+      BatchSize: 1
+      ScalingConfig: {MaximumConcurrency: 10} # Feeds at a time, over all catalogs
+
+  FeedQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 330
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt FeedDeadLetters.Arn, maxReceiveCount: 7}
+
+  FeedDeadLetters:
     Type: AWS::SQS::Queue
     Properties: {SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600}
 
@@ -1018,6 +1155,7 @@ Resources:
             - {Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${ImportsTable.Arn}/index/due"}
             - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt MediaQueue.Arn}
             - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt WebhookQueue.Arn}
+            - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt FeedQueue.Arn}
             - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt SetAsideBucket.Arn}
       Events:
         EachMinute:
@@ -1124,7 +1262,28 @@ Resources:
       StreamSpecification: {StreamViewType: NEW_AND_OLD_IMAGES}
       TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
 
-  # A lease for each image host and each webhook.
+  # Feeds, with their secrets.
+  FeedsTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: lane, AttributeType: S}
+        - {AttributeName: dueAt, AttributeType: "N"}
+      GlobalSecondaryIndexes:
+        - IndexName: due
+          KeySchema: [{AttributeName: lane, KeyType: HASH}, {AttributeName: dueAt, KeyType: RANGE}]
+          Projection: {ProjectionType: KEYS_ONLY}
+      StreamSpecification: {StreamViewType: NEW_AND_OLD_IMAGES}
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
+
+  # A lease for each image host, webhook and feed.
   LanesTable:
     Type: AWS::DynamoDB::Table
     DeletionPolicy: RetainExceptOnCreate
@@ -1348,6 +1507,36 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 
+  FeedDeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A message kept failing. Find the cause in the logs, then run catalog-sync repair.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt FeedDeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  FeedQueueAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Work has waited over 30 minutes for a worker.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt FeedQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 1800
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
   SplitDeadLettersAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -1502,6 +1691,7 @@ Resources:
             "title": "Queue age", "region": "${AWS::Region}", "stat": "Maximum", "metrics": [
             ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${MediaQueue.QueueName}"],
             ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${WebhookQueue.QueueName}"],
+            ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${FeedQueue.QueueName}"],
             ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${SplitQueue.QueueName}"],
             ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ImportQueue.QueueName}"]]}}
         ]}

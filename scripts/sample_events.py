@@ -24,13 +24,15 @@ _TIME = 1_798_761_600_000_000
 _KEY = {"externalSystem": "erp", "externalId": "1001"}
 _ITEM = _KEY | {"name": "Mug", "sku": "MUG-1", "price": "12.50"}
 _PICTURED = _ITEM | {"media": [{"url": "https://cdn.example/mug.jpg"}]}
-_IN_PATH = _KEY | {"sourceId": "0" * 64, "jobId": _ID, "webhookId": _ID, "deliveryId": _ID}
+_IN_PATH = _KEY | {"sourceId": "0" * 64, "jobId": _ID, "webhookId": _ID, "deliveryId": _ID, "feedId": _ID}
 _BODIES = {
     "ItemPayload": _ITEM,
     "BulkRequest": {"items": [_PICTURED]},
     "ItemPatch": {"price": "11.00"},
     "ImportRequest": {"snapshot": {"externalSystem": "erp"}},
     "UndoRequest": {"dryRun": True},
+    "FeedRequest": {"url": "https://shop.example/a.csv", "everyMinutes": 60, "import": {"file": {"system": "erp"}}},
+    "FeedPatch": {"status": "paused"},
     "WebhookRequest": {"url": "https://receiver.example/hook", "events": ["*"]},
 }
 
@@ -84,6 +86,7 @@ def sample_events() -> dict[str, dict[str, Any]]:
         "DispatchChanges": {"Records": [_item_created()]},
         "IngestMedia": queue_event(lane_name("shop~test", "media", "cdn.example")),
         "DeliverWebhooks": queue_event(lane_name("shop~test", "webhook", _ID)),
+        "FetchFeed": queue_event(lane_name("shop~test", "feed", _ID)),
         "SplitImport": task("split"),
         "RunImportTask": task("compare"),
         "RunSchedule": {"source": "aws.events", "detail-type": "Scheduled Event", "detail": {}},

@@ -12,6 +12,7 @@ from samtranslator.translator.translator import Translator
 from catalog_core.api.envelope import STATUSES
 from catalog_core.api.request import BASE_PATH
 from catalog_core.base.times import SECOND
+from catalog_core.feeds import worker as feeds
 from catalog_core.imports.job import STALLED_AFTER
 from catalog_core.imports.worker import MAX_RUNS
 from catalog_core.media import ingest
@@ -115,7 +116,7 @@ def test_a_worker_gets_one_message_at_a_time():
     assert {MAPPINGS[name]["BatchSize"] for name in MAPPINGS.keys() - STREAM_MAPPINGS.keys()} == {1}
 
 
-@pytest.mark.parametrize(("queue", "worker"), [("MediaQueue", ingest), ("WebhookQueue", deliver)])
+@pytest.mark.parametrize(("queue", "worker"), [("MediaQueue", ingest), ("WebhookQueue", deliver), ("FeedQueue", feeds)])
 def test_a_lease_outlasts_its_function_and_has_ended_when_the_message_returns(queue, worker):
     assert worker.TURN < timeout_of(READER_OF[queue]) * SECOND < worker.LEASE
     assert QUEUES[queue]["VisibilityTimeout"] * SECOND > worker.LEASE

@@ -11,6 +11,7 @@ def tour(api, origin):
     changes(api)
     media(api, origin)
     imports(api)
+    feeds(api, origin)
     webhooks(api, origin, webhook)
 
 
@@ -62,6 +63,17 @@ def imports(api):
         empty,
         *(j["id"] for j in (prices, undo, preview, job)),
     ]
+
+
+def feeds(api, origin):
+    url = origin.serve("/items.csv", file(b"id,name\nfed,Mug\n"))
+    feed = api.post("/feeds", {"url": url, "everyMinutes": 60, "import": {"file": {"system": "erp"}}}).data
+    path = f"/feeds/{feed['id']}"
+    assert api.eventually(lambda: api.get(path).data["lastRun"])["outcome"] == "imported"
+    assert api.call("PATCH", path, {"status": "paused"}).data["nextRunAt"] is None
+    assert api.post(f"{path}/run").status == 202
+    api.eventually(lambda: api.listed("/feeds", "feeds")[0]["lastRun"]["outcome"] == "unchanged")
+    assert api.call("DELETE", path).status == 200
 
 
 def webhooks(api, origin, webhook):

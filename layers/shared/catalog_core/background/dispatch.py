@@ -5,6 +5,7 @@ from typing import Any
 
 from catalog_core.aws.runtime import Runtime
 from catalog_core.changes import projector as changes
+from catalog_core.feeds import projector as feeds
 from catalog_core.imports import projector as imports
 from catalog_core.items import projector as items
 from catalog_core.lanes import projector as lanes
@@ -13,7 +14,15 @@ from catalog_core.stream.batch import Batch
 from catalog_core.webhooks import projector as webhooks
 
 # The log is last, so that a batch which another one fails is not logged twice.
-PROJECTORS = (media.project, items.project, webhooks.project, lanes.project, imports.project, changes.project)
+PROJECTORS = (
+    media.project,
+    items.project,
+    webhooks.project,
+    lanes.project,
+    imports.project,
+    feeds.project,
+    changes.project,
+)
 
 
 def dispatch(runtime: Runtime, stream_records: Iterable[dict[str, Any]]) -> None:

@@ -20,7 +20,7 @@ from catalog_core.media.rules import source_key
 from catalog_core.media.store import Reference, set_references, sources_of
 from catalog_core.storage.record_store import RecordStore, from_row
 
-QUEUES = ("MEDIA", "WEBHOOK", "SPLIT", "IMPORT")
+QUEUES = ("MEDIA", "WEBHOOK", "FEED", "SPLIT", "IMPORT")
 
 
 class Repairs(NamedTuple):
@@ -40,7 +40,7 @@ def repair(runtime: Runtime) -> Repairs:
     made = [_make_missing(runtime, page) for page in runtime.table("ITEMS").scan()]
     removed = 0
     due: dict[str, int] = {}
-    for table in ("MEDIA", "WEBHOOKS"):
+    for table in ("MEDIA", "WEBHOOKS", "FEEDS"):
         for page in runtime.table(table).scan():
             removed += _remove_untrue(
                 runtime, [from_row(r, Reference) for r in page if r["kind"]["S"] == Reference.kind]

@@ -1,6 +1,6 @@
 """What the import endpoints take, and the options that a job makes of it."""
 
-from typing import Annotated, Any, Literal, NotRequired, Required
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import AfterValidator, Field, PlainValidator, StrictBool, WithJsonSchema, with_config
 from typing_extensions import TypedDict
@@ -24,6 +24,9 @@ TOO_LARGE = f"must be at most 2 GiB ({MAX_FILE_BYTES:,} bytes)"
 
 Percent = Annotated[float, Field(ge=0, le=100, strict=True)]
 Word = Annotated[str, Field(max_length=200)]
+FileName = Annotated[
+    str, PlainValidator(text(255, required=True)), WithJsonSchema({"type": "string", "minLength": 1, "maxLength": 255})
+]
 
 
 def _file_size(size: int) -> int:
@@ -46,16 +49,7 @@ class SnapshotRequest(TypedDict):
 
 
 @with_config(CLOSED)
-class FileRequest(TypedDict, total=False):
-    """The upload is a shop's own file, gzipped or not."""
-
-    name: Required[
-        Annotated[
-            str,
-            PlainValidator(text(255, required=True)),
-            WithJsonSchema({"type": "string", "minLength": 1, "maxLength": 255}),
-        ]
-    ]
+class ReadingOptions(TypedDict, total=False):
     system: Word | None
     format: Word | None
     currency: Word | None
@@ -68,14 +62,25 @@ class FileRequest(TypedDict, total=False):
 
 
 @with_config(CLOSED)
-class ImportOptions(PartialOptions, total=False):
-    """How a file is imported."""
+class FileRequest(ReadingOptions):
+    """The upload is a shop's own file, gzipped or not."""
 
+    name: FileName
+
+
+@with_config(CLOSED)
+class WritingOptions(PartialOptions, total=False):
     dryRun: StrictBool | None
     snapshot: SnapshotRequest | None
     overwriteNewer: Annotated[StrictBool | None, Field(description="Applies the lines whatever the times say.")]
     maxSuspectPercent: Annotated[Percent | None, Field(description="5 by default. 100 never holds.")]
     label: Annotated[Any, PlainValidator(text(255)), nullable("string", maxLength=255)]
+
+
+@with_config(CLOSED)
+class ImportOptions(WritingOptions, total=False):
+    """How a file is imported."""
+
     file: FileRequest | None
 
 

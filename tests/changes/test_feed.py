@@ -217,7 +217,10 @@ def test_repair_writes_nothing_for_an_earlier_release_or_an_expired_log(world):
         world.runtime.table(table).write_many(stored)
     world.take_changes()
     api = WorldApi(world, dump["key"])
-    assert api.items()
+    # A claim stores a row anew, with no change of content.
+    first = next(iter(api.items().values()))
+    claim = {"items": [first], "fields": ["name"], "owner": "erp"}
+    assert world.writes_during(lambda: api.post("/items/bulk-upsert", claim).data)
     assert world.writes_during(lambda: log_missed_changes(world.runtime)) == []
 
     api.bulk([item("new"), item("short-lived")])

@@ -8,9 +8,11 @@ from catalog_core.base.times import DAY, MINUTE
 from catalog_core.changes import postings, rules
 from catalog_core.changes.service import daily_counts
 from catalog_core.keys.rules import Scope
+from catalog_core.keys.service import create_key
 from tests.changes.following import brief, follow, history
 from tests.support.api import item
 from tests.support.origin import status
+from tests.support.world import WorldApi
 
 HISTORY = "/item/history?externalSystem=erp&externalId=1"
 
@@ -43,6 +45,21 @@ def test_an_items_life_with_the_ids_of_its_events(world, api, origin):
     assert (updated["at"], {change["voopId"] for change in changes}) == (last["updatedAt"], {last["voopId"]})
     events = {(event["id"], event["type"]) for event in origin.events() if event["resourceId"] == "1"}
     assert {(change["id"], change["type"]) for change in changes} == events
+
+
+def test_a_change_names_its_key_and_job_and_an_undo_goes_on_counting(world, api):
+    named = WorldApi(world, create_key(world.runtime, "shop", name="nightly"))
+    api.bulk([item(1), item(2)])
+    job = named.imported([item(2)], snapshot={"externalSystem": "erp", "missing": "delete", "maxMissingPercent": 100})
+    undo = api.finished(api.post(f"/imports/{job['id']}/undo").data["id"])
+    changes = history(api)
+    assert brief(changes) == [("created", "1", 2), ("deleted", "1", 1), ("created", "1", 1)]
+    plain, nightly = (key.rpartition("_")[2][:8] for key in (api.key, named.key))
+    assert [change["by"] for change in changes] == [
+        {"key": plain, "jobId": undo["id"]},
+        {"key": nightly, "keyName": "nightly", "jobId": job["id"]},
+        {"key": plain},
+    ]
 
 
 def test_a_write_that_changes_no_content_is_not_logged(world, api):

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from catalog_core.aws.dynamo import Row
 from catalog_core.aws.runtime import Runtime
 from catalog_core.base.times import HOUR
 from catalog_core.changes.rules import Change
@@ -13,7 +12,6 @@ from catalog_core.content.canonical import ItemKey
 from catalog_core.content.differences import ChangeType
 from catalog_core.content.stored import Author, Stored
 from catalog_core.keys.service import list_keys
-from catalog_core.storage.formats import format_of
 
 # A change that is only on its way is in the log by then.
 _SECONDS_TO_ARRIVE = 5
@@ -69,14 +67,13 @@ def _unlogged(runtime: Runtime, log: ChangeLog, logged: dict[ItemKey, _State]) -
     now = runtime.clock.now()
     # The hour allows for clocks that differ.
     expired_before = now - log.life + HOUR
-    for row in _rows(runtime, log.catalog):
-        item = rows.from_row(row)
+    for item in _items(runtime, log.catalog):
         state = _state_of(item)
         if state is None:
             continue
         last = logged.pop(item.key, None)
-        # Format 1 is of a release that had no log.
-        is_expected = format_of(row) > 1 and state.at > expired_before
+        # A change without an author was made by a release that had no log.
+        is_expected = item.author is not None and state.at > expired_before
         is_missed = not last.matches(state) if last else is_expected
         if is_missed:
             yield _repaired(item.key, state, last, item.author)
@@ -87,10 +84,10 @@ def _unlogged(runtime: Runtime, log: ChangeLog, logged: dict[ItemKey, _State]) -
             yield _repaired(key, last._replace(at=now, deleted=True), last, None)
 
 
-def _rows(runtime: Runtime, catalog: str) -> Iterator[Row]:
+def _items(runtime: Runtime, catalog: str) -> Iterator[Stored]:
     table = runtime.table("ITEMS")
     for shard in range(rows.SHARDS):
-        yield from table.partition(rows.partition(catalog, shard))
+        yield from map(rows.from_row, table.partition(rows.partition(catalog, shard)))
 
 
 def _state_of(item: Stored) -> _State | None:

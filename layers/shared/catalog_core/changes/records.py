@@ -103,6 +103,8 @@ class Head(Record, frozen=True, kw_only=True):
     kind = "log-head"
     catalog: str
     last: int = 0
+    # In all of them, kept or not.
+    changes: int = 0
     # When the first segment was logged. It tells this log from that of a deleted catalog of the same name.
     began_at: int = 0
     logged_at: int = 0
@@ -129,6 +131,7 @@ class Head(Record, frozen=True, kw_only=True):
         return replace(
             self,
             last=segment.number,
+            changes=self.changes + sum(segment.counts.values()),
             began_at=self.began_at or segment.logged_at,
             logged_at=segment.logged_at,
             digests=(*self.digests, segment.digest)[-_REMEMBERED_DIGESTS:],

@@ -1,0 +1,1 @@
+"""Finds items by words and filters, in an SQLite file for each catalog that follows the change log."""

@@ -1,0 +1,174 @@
+"""Questions to the index. A caller's text only ever becomes terms, and terms are only ever bound values."""
+
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta
+
+from catalog_core.content.canonical import ItemKey
+from catalog_core.search.index import ORDERS, Index
+from catalog_core.search.rules import LabelKind
+from catalog_core.search.terms import TALLIED, Facet, escaped, folded, gtin_facet, words_of
+from catalog_core.search.views import LabelCount, SearchQuery
+
+_FACETS = {
+    "groupId": Facet.GROUP,
+    "category": Facet.CATEGORY,
+    "brand": Facet.BRAND,
+    "tag": Facet.TAG,
+    "status": Facet.STATUS,
+    "externalSystem": Facet.SYSTEM,
+    "missing": Facet.MISSING,
+}
+_MATCHES = "(SELECT rowid AS id FROM finder WHERE finder MATCH ?) CROSS JOIN items USING (id)"
+_RARE_IS_ONE_IN = 100
+
+# The value that an item is ordered by, and its key.
+_Row = tuple[str | float, str]
+
+
+class Hit(NamedTuple):
+    """An item's place in the results. It does not depend on the file, so any function can go on from it."""
+
+    tier: Annotated[int, Meta(ge=0)]
+    value: str | float
+    key: str
+
+    @property
+    def item_key(self) -> ItemKey:
+        return ItemKey._make(self.key.split("/", 1))
+
+
+class Found(NamedTuple):
+    hits: list[Hit]
+    total: int
+
+
+class _Test(NamedTuple):
+    """A condition on a row of `items`."""
+
+    sql: str = "true"
+    values: Sequence[object] = ()
+
+    def __and__(self, other: "_Test") -> "_Test":
+        return _Test(f"{self.sql} AND {other.sql}", [*self.values, *other.values])
+
+    def __invert__(self) -> "_Test":
+        return _Test(f"NOT ({self.sql})", self.values)
+
+
+class _Selection(NamedTuple):
+    """The items that pass `test`. For `match`, unless it is empty, FTS5 finds them all and perhaps others."""
+
+    match: str
+    test: _Test
+    # About how many. It only decides how they are looked for.
+    expected: int
+
+
+def find(index: Index, query: SearchQuery, after: Hit | None, limit: int) -> Found:
+    text = folded(query.get("q") or "")
+    words, facets = words_of(text), _facets(query)
+    if text and not words:
+        return Found([], 0)
+    selection = _select(index, words, facets)
+    tiers = _by_relevance(selection, text, words, facets) if words and "sort" not in query else [selection]
+    column = ORDERS[query.get("sort", "name")]
+
+    hits: list[Hit] = []
+    limit = min(limit, selection.expected)
+    for number, tier in enumerate(tiers):
+        if len(hits) < limit and (after is None or number >= after.tier):
+            start = after if after and number == after.tier else None
+            rows = _first_rows(index, tier, column, start, limit - len(hits))
+            hits += [Hit(number, value, key) for value, key in rows]
+    return Found(hits, selection.expected)
+
+
+def _facets(query: SearchQuery) -> list[str]:
+    facets = [facet.of(str(value)) for name, facet in _FACETS.items() if (value := query.get(name))]
+    if gtin := query.get("gtin"):
+        facets.append(gtin_facet(gtin))
+    return facets
+
+
+def _match(beginnings: Sequence[str], whole: Sequence[str]) -> str:
+    """No term has a quote."""
+    return " ".join([f'"{term}"*' for term in beginnings] + [f'"{term}"' for term in whole])
+
+
+def _each(sql: str, values: Sequence[str]) -> _Test:
+    return _Test(" AND ".join([sql] * len(values)), values) if values else _Test()
+
+
+def _select(index: Index, words: Sequence[str], facets: Sequence[str]) -> _Selection:
+    """Its `expected` is the exact total."""
+    match = _match(words, facets)
+    test = _each("instr(terms, ?)", [f" {word}" for word in words] + [f" {facet} " for facet in facets])
+    if not match:
+        return _Selection(match, test, index.about().items)
+    if not words and len(facets) == 1 and facets[0].startswith(TALLIED):
+        return _Selection(match, test, index.tally(facets[0]))
+
+    # FTS5 reads every item of each beginning, such as the "sku" of "sku-1234". Testing a few rows is quicker.
+    narrow = _match(sorted(words, key=len)[-1:], facets)
+    if len(words) > 1 and _is_rare(index, narrow):
+        ((total,),) = index.rows(f"SELECT count(*) FROM {_MATCHES} WHERE {test.sql}", narrow, *test.values)
+        return _Selection(narrow, test, total)
+    ((total,),) = index.rows("SELECT count(*) FROM finder WHERE finder MATCH ?", match)
+    return _Selection(match, test, total)
+
+
+def _is_rare(index: Index, match: str) -> bool:
+    few = index.about().items // _RARE_IS_ONE_IN + 1
+    return not index.rows("SELECT 1 FROM finder WHERE finder MATCH ? LIMIT 1 OFFSET ?", match, few)
+
+
+def _by_relevance(selection: _Selection, text: str, words: Sequence[str], facets: Sequence[str]) -> list[_Selection]:
+    """An exact SKU, ID or GTIN; then items with every word in their name; then the rest."""
+    is_code = _Test("instr(codes, ?)", [f" {escaped(text)} "])
+    in_name = _each("instr(terms, ?) < name_length", [f" {word}" for word in words])
+    return [
+        _Selection(_match([], [*words, *facets]), is_code, expected=1),
+        selection._replace(test=selection.test & ~is_code & in_name),
+        selection._replace(test=selection.test & ~is_code & ~in_name),
+    ]
+
+
+def _first_rows(index: Index, selection: _Selection, column: str, after: Hit | None, wanted: int) -> list[_Row]:
+    onwards = _Test(f"({column}, key) > (?, ?)", [after.value, after.key]) if after else _Test()
+    rows_to_fill_page = wanted * index.about().items / selection.expected
+    if not selection.match or rows_to_fill_page < selection.expected:
+        rows = _walk(index, column, onwards, selection.test, wanted, most_rows=selection.expected)
+        if not selection.match or len(rows) == wanted:
+            return rows
+    return _sort(index, column, selection.match, onwards & selection.test, wanted)
+
+
+def _walk(index: Index, column: str, onwards: _Test, test: _Test, wanted: int, most_rows: int) -> list[_Row]:
+    """Tests rows in their order. It gives up after `most_rows`, since the matches may all be at the far end."""
+    in_order = f"SELECT * FROM items INDEXED BY {column} WHERE {onwards.sql} ORDER BY {column}, key LIMIT ?"
+    sql = f"SELECT {column}, key FROM ({in_order}) WHERE {test.sql} LIMIT ?"
+    return index.rows(sql, *onwards.values, most_rows, *test.values, wanted)
+
+
+def _sort(index: Index, column: str, match: str, test: _Test, wanted: int) -> list[_Row]:
+    """Looks at every match."""
+    sql = f"SELECT {column}, key FROM {_MATCHES} WHERE {test.sql} ORDER BY 1, 2 LIMIT ?"
+    return index.rows(sql, match, *test.values, wanted)
+
+
+def label_counts(index: Index, kind: LabelKind, after: str | None, limit: int) -> list[LabelCount]:
+    """One for each name, with its slug unless its items disagree on that."""
+    sql = """
+        SELECT name, min(nullif(slug, '')), max(slug), sum(count) FROM labels
+        WHERE kind = ? AND (by_name, name) > (?, ?) AND count > 0
+        GROUP BY by_name, name ORDER BY by_name, name LIMIT ?
+    """
+    counts: list[LabelCount] = []
+    for name, first_slug, last_slug, count in index.rows(sql, kind, folded(after or ""), after or "", limit):
+        if first_slug == last_slug:
+            counts.append({"name": name, "slug": first_slug, "count": count})
+        else:
+            counts.append({"name": name, "count": count})
+    return counts

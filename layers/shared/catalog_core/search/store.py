@@ -1,0 +1,112 @@
+"""Where an index file comes from: the items table, a checkpoint in S3, and the change log since either."""
+
+import gzip
+import shutil
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import apsw
+from botocore.exceptions import ClientError
+
+from catalog_core.aws.clients import busy_as_unavailable, code_of
+from catalog_core.aws.runtime import Runtime
+from catalog_core.aws.threads import in_batches, side_by_side
+from catalog_core.changes.records import Head
+from catalog_core.changes.store import ChangeLog, Expired
+from catalog_core.content import rows
+from catalog_core.content.canonical import ItemKey
+from catalog_core.content.stored import Stored
+from catalog_core.items.store import ItemStore
+from catalog_core.search.index import Index
+from catalog_core.search.records import Position
+from catalog_core.search.rules import LAYOUT
+
+_SEGMENTS_AT_ONCE = 25
+# 256 MB, should they all be of the largest size.
+_ITEMS_AT_ONCE = 1000
+_GZIP = 16 + zlib.MAX_WBITS
+
+
+class Unusable(Exception):
+    """The file is not there, is another catalog's or another release's, or is too far behind."""
+
+
+# After any of these the file is dropped, and made again from what is left.
+LOST = (Unusable, Expired, apsw.Error, zlib.error)
+
+
+class IndexStore:
+    def __init__(self, runtime: Runtime, catalog: str, id: str) -> None:
+        self._runtime = runtime
+        self._catalog = catalog
+        self._id = id
+        self._log = ChangeLog(runtime, catalog)
+        self._object = f"{catalog}/index.sqlite.gz"
+
+    def all_items(self) -> Iterator[list[Stored]]:
+        """A page of each partition at a time."""
+        table = self._runtime.table("ITEMS")
+        left: dict[str, str | None] = {rows.partition(self._catalog, shard): None for shard in range(rows.SHARDS)}
+        while left:
+            pages = side_by_side(lambda start: table.query(start[0], after=start[1]), list(left.items()))
+            left = {partition: more for partition, (_, more) in zip(left, pages, strict=True) if more}
+            yield [rows.from_row(row) for page, _ in pages for row in page if "doc" in row]
+
+    def build(self, path: Path, head: Head, pages: Iterable[Sequence[Stored]]) -> None:
+        path.unlink(missing_ok=True)
+        try:
+            Index.build(path, self._id, Position(head.last, head.changes), pages)
+        except BaseException:
+            path.unlink(missing_ok=True)
+            raise
+
+    def catch_up(self, index: Index, head: Head, most_changes: int) -> Iterator[None]:
+        """Yields after each step. A change only names an item, which is then read, so their order does not matter."""
+        about = index.about()
+        position = about.position
+        if (about.id, about.layout) != (self._id, LAYOUT) or head.changes - position.changes > most_changes:
+            raise Unusable
+        # The log has been restored to an earlier time.
+        if position.segments > head.last and position.segments > self._log.head().last:
+            raise Unusable
+
+        segments = self._log.follow(position.segments, head.last)
+        while some := list(islice(segments, _SEGMENTS_AT_ONCE)):
+            keys = [change.key for changes in self._log.changes_in_each(some) for change in changes]
+            self._read_again(index, list(set(keys)))
+            position = Position(some[-1].number, position.changes + len(keys))
+            index.move_to(position)
+            yield
+
+    def _read_again(self, index: Index, keys: Sequence[ItemKey]) -> None:
+        store = ItemStore(self._runtime, self._catalog)
+        for batch in in_batches(keys, _ITEMS_AT_ONCE):
+            index.replace(batch, [item for item in store.read(batch).values() if item.hash])
+
+    def save_checkpoint(self, path: Path) -> None:
+        with TemporaryFile() as packed:
+            with path.open("rb") as plain, gzip.open(packed, "wb", compresslevel=1) as packing:
+                shutil.copyfileobj(plain, packing)
+            packed.seek(0)
+            self._runtime.bucket("SEARCH").put(self._object, packed)
+
+    def load_checkpoint(self, path: Path) -> None:
+        unpacking = zlib.decompressobj(_GZIP)
+        try:
+            with busy_as_unavailable(), path.open("wb") as file:
+                file.writelines(map(unpacking.decompress, self._runtime.bucket("SEARCH").blocks(self._object)))
+        except ClientError as error:
+            if code_of(error) != "NoSuchKey":
+                raise
+        finally:
+            # Only its end has the checksum.
+            if not unpacking.eof:
+                path.unlink(missing_ok=True)
+        if not unpacking.eof:
+            raise Unusable
+
+    def delete_checkpoint(self) -> None:
+        self._runtime.bucket("SEARCH").delete(self._object)

@@ -1,0 +1,53 @@
+"""The terms by which the index finds an item: words of its text, and facets, which are whole values."""
+
+import re
+import unicodedata
+from enum import StrEnum
+
+_WORD = re.compile(r"[^\W_]+")
+# Unicode does not take these for a letter and an accent, but people who type them do.
+_PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
+# The tokenizer splits at ASCII punctuation and ignores ASCII case.
+_ESCAPES = {code: f"_{code:02x}" for code in range(128) if not re.fullmatch("[a-z0-9]", chr(code))}
+
+
+class Facet(StrEnum):
+    """No word has an underscore, so no word can find a facet."""
+
+    STATUS = "_s"
+    SYSTEM = "_e"
+    MISSING = "_m"
+    CATEGORY = "_c"
+    BRAND = "_b"
+    TAG = "_t"
+    GROUP = "_g"
+    GTIN = "_n"
+
+    def of(self, value: str) -> str:
+        return self + escaped(value)
+
+
+# Many items share each of these, so the index keeps their counts.
+TALLIED = (Facet.STATUS, Facet.SYSTEM, Facet.MISSING, Facet.CATEGORY, Facet.BRAND, Facet.TAG)
+
+
+def escaped(value: str) -> str:
+    """As one token, which no other value has."""
+    return value.translate(_ESCAPES)
+
+
+def folded(text: str) -> str:
+    """Without case or accents."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    return "".join([_PLAIN_LETTERS.get(letter, letter) for letter in letters if not unicodedata.combining(letter)])
+
+
+def words_of(folded_text: str) -> list[str]:
+    """Each run of letters and digits, once."""
+    return list(dict.fromkeys(_WORD.findall(folded_text)))
+
+
+def gtin_facet(gtin: str) -> str:
+    return Facet.GTIN.of(gtin.lstrip("0"))

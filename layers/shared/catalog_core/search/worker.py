@@ -1,0 +1,84 @@
+"""Brings a catalog's checkpoint up to date, or makes it anew. Only a search asks for this."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from catalog_core.aws.runtime import Runtime
+from catalog_core.base.times import MINUTE
+from catalog_core.changes.store import ChangeLog
+from catalog_core.search import folder
+from catalog_core.search.index import Index
+from catalog_core.search.records import Checkpoint, IndexState, state_key
+from catalog_core.search.store import LOST, IndexStore, Unusable
+from catalog_core.storage.record_store import RecordStore
+
+T = TypeVar("T")
+
+# A worker that has been silent for this long is taken for dead.
+_BUSY_FOR = 3 * MINUTE
+
+
+def save_index(runtime: Runtime, catalog: str) -> None:
+    states = RecordStore(runtime.table("CHANGES"), IndexState)
+    if state := states.get(state_key(catalog)):
+        _Worker(runtime, states, state).run()
+
+
+class _Worker:
+    def __init__(self, runtime: Runtime, states: RecordStore[IndexState], state: IndexState) -> None:
+        self._clock = runtime.clock
+        self._states = states
+        self._state = state
+        self._log = ChangeLog(runtime, state.catalog)
+        self._store = IndexStore(runtime, state.catalog, state.id)
+
+    def run(self) -> None:
+        path = folder.own_folder() / f"{self._state.id}.next"
+        folder.make_room(path, 0)
+        self._stay_busy()
+        try:
+            try:
+                self._update(path)
+            except LOST:
+                self._store.build(path, self._log.head(), self._busily(self._store.all_items()))
+            self._save(path)
+        finally:
+            path.unlink(missing_ok=True)
+
+    def _update(self, path: Path) -> None:
+        if not self._state.checkpoint:
+            raise Unusable
+        self._store.load_checkpoint(path)
+        with Index.opened(path) as index:
+            if not index.is_sound():
+                raise Unusable
+            # Past this it is cheaper to read the whole catalog, since a Query pays by the 4 KB.
+            most_changes = index.about().items // 4
+            for _ in self._store.catch_up(index, self._log.head(), most_changes):
+                self._stay_busy()
+
+    def _save(self, path: Path) -> None:
+        self._stay_busy()
+        with Index.opened(path) as index:
+            index.compact()
+            about = index.about()
+        self._store.save_checkpoint(path)
+        size, now = path.stat().st_size, self._clock.now()
+        saved = Checkpoint(layout=about.layout, position=about.position, size=size, saved_at=now)
+        # Whether it is still too large for a request is learnt again, should the checkpoint be lost.
+        if not self._states.change(self._state, lambda s: replace(s, checkpoint=saved, is_large=False, busy_until=0)):
+            # The catalog was deleted in the meantime.
+            self._store.delete_checkpoint()
+
+    def _busily(self, steps: Iterable[T]) -> Iterator[T]:
+        for step in steps:
+            self._stay_busy()
+            yield step
+
+    def _stay_busy(self) -> None:
+        until = self._clock.now() + _BUSY_FOR
+        if self._state.busy_until < until - MINUTE:
+            self._state = self._states.change(self._state, lambda s: replace(s, busy_until=until)) or self._state

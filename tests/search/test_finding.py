@@ -1,0 +1,241 @@
+import random
+import re
+from collections import Counter
+from urllib.parse import urlencode
+
+import pytest
+
+from catalog_core.keys.rules import Scope
+from catalog_core.search import queries
+from catalog_core.search.service import catalog_counts
+from tests.support.api import item
+from tests.support.origin import file, png
+
+
+def found(api, **query):
+    return [entry["externalId"] for entry in api.listed(f"/search?{urlencode(query)}", "items")]
+
+
+def test_words_begin_words_in_any_case_with_or_without_accents(world, api):
+    api.bulk(
+        [
+            item(1, name="Café com Pão-de-Açúcar", description="hidden", sku="AB_12/x"),
+            item(2, name="STRASSE Smørrebrød", brand="Ångström", tags=["Łódź"], gtin13="7891234567895"),
+            item("gid://shop/77", name="Чай İzmir 緑茶", category={"name": "Tea", "slug": "hot-drinks"}),
+        ]
+    )
+    world.settle()
+    expected = {
+        "1": ["cafe", "CAFÉ", "cafe\u0301", "acu pao", "ab 12", "AB_12/x", "Ｃａｆ"],
+        "2": ["straße", "smorre", "angs", "lodz", "789123"],
+        "gid://shop/77": ["чай", "izmir", "緑", "tea", "drinks", "gid://shop/77"],
+    }
+    for external_id, texts in expected.items():
+        assert {text: found(api, q=text) for text in texts} == {text: [external_id] for text in texts}
+    for text in ("afe", "hidden", "cafe tea", "active", "erp", "_sactive", "sactive"):
+        assert found(api, q=text) == [], text
+    assert len(found(api, q=" ", tag="")) == 3
+
+
+def test_text_is_never_syntax(world, api):
+    odd = "a\"b' OR * \x00 _20"
+    api.bulk([item(1, name="black or white"), item(2, name="black", tags=[odd], groupId=odd, brand=odd)])
+    world.settle()
+    for text in ("black OR white", '"black" (white)', "black -white", "^white*", "white:", "wh\x00or"):
+        assert found(api, q=text) == ["1"], text
+    for text in ("*", '"', "%", "black NOT white", "NEAR(black white)", "terms:black", "'; DROP TABLE items; --"):
+        assert found(api, q=text) == [], text
+    assert found(api, q=" ".join(chr(0x4E00 + number) for number in range(250))) == []
+    assert found(api, tag=odd, groupId=odd, brand=odd) == ["2"]
+    assert found(api, tag=odd.upper()) == found(api, tag="a") == found(api, tag=odd.replace("_20", " _")) == []
+
+
+def test_an_exact_code_comes_first_and_then_names(world, api):
+    api.bulk(
+        [
+            item("a", name="Apron", tags=["mug-1"]),
+            item("b", name="Mug 10"),
+            item("c", name="Zebra", sku="MUG-1"),
+            item("d", name="Big mug 1"),
+            item("e", name="Bowl", sku="MUG-12"),
+        ]
+    )
+    world.settle()
+    assert found(api, q="mug-1") == found(api, q="mug-1", limit=1) == ["c", "d", "b", "a", "e"]
+    assert found(api, q="mug-1", sort="name") == ["a", "d", "e", "b", "c"]
+
+
+def test_items_are_as_a_get_gives_them(world, api, origin):
+    api.upsert(item(media=[{"url": origin.serve("/mug.png", file(png()))}], price="9.90"))
+    world.settle()
+    page, single = api.get("/search").data, api.read()
+    for shown in (single, *page["items"]):
+        assert shown["media"][0].pop("assetUrl")
+    assert page == {"items": [single], "total": 1, "nextCursor": None}
+
+
+def test_categories_and_brands(world, api):
+    labels = ["mugs", {"name": "mugs", "slug": "m"}, "Écuelles", {"slug": "only"}, "Mugs", "Zinc"]
+    labels += [{"name": "Shoes", "slug": slug} for slug in ("men", "women")]
+    api.bulk([item(number, category=label) for number, label in enumerate(labels)])
+    api.upsert(item(5, category="Zinc", status="archived"))
+    api.upsert(item("branded", brand="Acme", status="draft"))
+    world.settle()
+    assert api.listed("/categories?limit=2", "categories") == [
+        {"name": "Écuelles", "count": 1},
+        {"name": "Mugs", "count": 1},
+        {"name": "mugs", "slug": "m", "count": 2},
+        {"name": "only", "slug": "only", "count": 1},
+        {"name": "Shoes", "count": 2},
+    ]
+    assert api.get("/brands").data == {"brands": [{"name": "Acme", "count": 1}], "nextCursor": None}
+
+
+def test_large_items_make_short_pages(world, api):
+    api.bulk([item(number, category=f"{number}{'x' * 250_000}") for number in range(7)])
+    world.settle()
+    for path, name in (("/search", "items"), ("/categories", "categories")):
+        assert (len(api.get(path).data[name]), len(api.listed(path, name))) == (5, 7)
+
+
+def test_an_item_that_was_just_deleted_is_passed_over(world, api):
+    api.bulk([item(1), item(2)])
+    world.settle()
+    assert found(api) == ["1", "2"]
+    api.on_item("DELETE", 1)
+    assert found(api, limit=1) == ["2"]
+
+
+def test_bad_requests(world, api):
+    api.bulk([item(1), item(2)])
+    cursor = api.get("/search?limit=1").data["nextCursor"]
+    bad = {"gtin": "12a", "missing": "name", "sort": "-name", "status": "gone", "q": "x" * 501, "sku": "A", "limit": 0}
+    for name, value in bad.items():
+        assert api.get(f"/search?{name}={value}").paths == [name]
+    for path in ("/search?sort=price&", "/search?q=mug&", "/brands?"):
+        assert api.get(f"{path}cursor={cursor}").paths == ["cursor"]
+    writer = world.catalog(scopes=[Scope.WRITE])
+    assert {writer.get(path).status for path in ("/search", "/categories", "/brands")} == {403}
+
+
+WORDS = ["red", "Rêve", "mug", "Mugs", "tea", "12"]
+CHOICES = {
+    "price": [0, 1, "1.5", 20],
+    "status": ["draft", "archived"],
+    "description": ["red"],
+    "groupId": ["g", "G"],
+    "gtin12": ["000000000123", "120000000000"],
+    "gtin13": ["0000000000123"],
+    "category": ["Tea", {"name": "Tea", "slug": "tea"}, {"name": "red", "slug": "red"}],
+    "brand": ["Rêve", {"slug": "tea"}],
+    "tags": [["red"], ["red", "tea cup"]],
+}
+FILTERS = {
+    "q": ["r", "re", "reve", "MUG", "mugs tea", "12", "1", "s-1", "cup r", "red m", "1 tea", "r t m"],
+    "groupId": ["g"],
+    "gtin": ["123", "00123", "12"],
+    "category": ["Tea", "tea", "red"],
+    "brand": ["Rêve", "tea"],
+    "tag": ["red", "tea cup", "tea"],
+    "status": ["active", "draft", "archived"],
+    "externalSystem": ["erp", "web"],
+    "missing": ["media", "price", "sku", "description", "gtin"],
+}
+
+
+def plain(text):
+    return text.lower().replace("ê", "e")
+
+
+def gtins(entry):
+    return [value for name, value in entry.items() if name.startswith("gtin")]
+
+
+def begin(q, texts):
+    words = re.findall(r"\w+", plain(" ".join(texts)))
+    return all(any(word.startswith(wanted) for word in words) for wanted in re.findall(r"\w+", plain(q)))
+
+
+def codes(entry):
+    return [entry["externalId"], entry.get("sku", ""), *gtins(entry)]
+
+
+def passes(entry, name, value):
+    labels = {kind: list(entry.get(kind, {}).values()) for kind in ("category", "brand")}
+    match name:
+        case "q":
+            return begin(value, [entry["name"], *codes(entry), *entry.get("tags", []), *sum(labels.values(), [])])  # noqa: RUF017
+        case "gtin":
+            return int(value) in map(int, gtins(entry))
+        case "category" | "brand":
+            return value in labels[name]
+        case "tag":
+            return value in entry.get("tags", [])
+        case "missing":
+            return not any(field.startswith(value) for field in entry)
+    return entry.get(name) == value
+
+
+def in_order(entries, q, sort):
+    entries = sorted(entries, key=lambda entry: (entry["externalSystem"], entry["externalId"]))
+    if sort == "-updatedAt":
+        return sorted(entries, key=lambda entry: entry["updatedAt"], reverse=True)
+    if sort in ("price", "-price"):
+        sign = 1 if sort == "price" else -1
+        return sorted(entries, key=lambda entry: ("price" not in entry, sign * entry.get("price", 0)))
+    entries.sort(key=lambda entry: plain(entry["name"]))
+    if q and not sort:
+        entries.sort(key=lambda e: 0 if plain(q) in map(plain, codes(e)) else 1 if begin(q, [e["name"]]) else 2)
+    return entries
+
+
+@pytest.mark.parametrize(("seed", "rare_is_one_in"), [(0, 1), (1, 4), (2, 100)])
+def test_every_search_gives_what_filtering_a_listing_gives(world, api, monkeypatch, seed, rare_is_one_in):
+    # So that each way of finding the items has its turn.
+    monkeypatch.setattr(queries, "_RARE_IS_ONE_IN", rare_is_one_in)
+    noise = random.Random(seed)
+
+    def product(number):
+        fields = {name: noise.choice(values) for name, values in CHOICES.items() if noise.random() < 0.5}
+        fields["sku"] = noise.choice([None, f"S-{number}"])
+        fields["externalSystem"] = "web" if number % 4 == 0 else "erp"
+        return item(number, name=" ".join(noise.sample(WORDS, 2)), **fields)
+
+    def products(count):
+        return [product(number) for number in noise.sample(range(30), count)]
+
+    def check(query):
+        filters = {name: value for name, value in query.items() if name != "sort"}
+        matching = [entry for entry in listing if all(passes(entry, *one) for one in filters.items())]
+        path = f"/search?limit={noise.choice([2, 5, 100])}&{urlencode(query)}"
+        assert api.listed(path, "items") == in_order(matching, query.get("q"), query.get("sort")), path
+        assert api.get(path).data["total"] == len(matching), path
+
+    earlier = []
+    for turn in range(2):
+        api.bulk(products(20))
+        for number in noise.sample(range(30), 4):
+            api.on_item("DELETE", number)
+        batches = earlier + world.take_changes()
+        for batch in noise.sample(batches, len(batches)):
+            world.invoke("DispatchChanges", batch)
+        earlier = batches
+        assert api.get("/search?limit=1").status == 200
+        job = api.imported(products(6))
+        if turn:
+            assert api.finished(api.post(f"/imports/{job['id']}/undo").data["id"])["status"] == "completed"
+        world.settle()
+
+        listing = api.listed("/items", "items")
+        pairs = [noise.sample([*FILTERS], 2) for _ in range(5)]
+        for names in [[], *([name] for name in FILTERS), ["q"], ["q", "status"], *pairs]:
+            order = noise.choice([{}, {}, *({"sort": sort} for sort in ("name", "price", "-price", "-updatedAt"))])
+            check({name: noise.choice(FILTERS[name]) for name in names} | order)
+        for kind, plural in (("category", "categories"), ("brand", "brands")):
+            labels = [entry[kind] for entry in listing if kind in entry and entry["status"] != "archived"]
+            counted = {label["name"]: label["count"] for label in api.listed(f"/{plural}?limit=1", plural)}
+            assert counted == Counter(label.get("name") or label["slug"] for label in labels)
+        assert catalog_counts(world.runtime, "shop") == (
+            len(listing),
+            *({v: sum(passes(e, name, v) for e in listing) for v in FILTERS[name]} for name in ("status", "missing")),
+        )

@@ -86,10 +86,12 @@ Globals:
         ASSETS_BUCKET: !Ref AssetsBucket
         IMPORTS_BUCKET: !Ref ImportsBucket
         JOURNALS_BUCKET: !Ref JournalsBucket
+        SEARCH_BUCKET: !Ref SearchBucket
         SET_ASIDE_BUCKET: !Ref SetAsideBucket
         MEDIA_QUEUE: !Ref MediaQueue
         WEBHOOK_QUEUE: !Ref WebhookQueue
         FEED_QUEUE: !Ref FeedQueue
+        SEARCH_QUEUE: !Ref SearchQueue
         SPLIT_QUEUE: !Ref SplitQueue
         IMPORT_QUEUE: !Ref ImportQueue
 
@@ -201,6 +203,22 @@ Resources:
           - Effect: Allow
             Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query]
             Resource: !GetAtt ChangesTable.Arn
+
+  # With ReadChanges. The one row that it may write is the state of a catalog's index.
+  SearchCatalog:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: [dynamodb:BatchGetItem, dynamodb:Query], Resource: !GetAtt ItemsTable.Arn}
+          - Effect: Allow
+            Action: dynamodb:PutItem
+            Resource: !GetAtt ChangesTable.Arn
+            Condition: {ForAllValues:StringLike: {dynamodb:LeadingKeys: ["*#search"]}}
+          - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${SearchBucket.Arn}/*"}
+          - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt SearchBucket.Arn}
+          - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt SearchQueue.Arn}
 
   # The states of media, with their links. The one row that it may write is a catalog's secret for permalinks.
   ShowMedia:
@@ -376,6 +394,52 @@ Resources:
         Route:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/v1/catalog/changes}
+
+  SearchItems:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: search.search_items.handler
+      MemorySize: 1769
+      EphemeralStorage: {Size: 3072} # The indexes that it has used last
+      Policies:
+        - !Ref CheckKey
+        - !Ref ReadChanges
+        - !Ref SearchCatalog
+        - !Ref ShowMedia
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/v1/catalog/search}
+
+  ListCategories:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: search.list_categories.handler
+      MemorySize: 1769
+      EphemeralStorage: {Size: 3072} # The indexes that it has used last
+      Policies:
+        - !Ref CheckKey
+        - !Ref ReadChanges
+        - !Ref SearchCatalog
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/v1/catalog/categories}
+
+  ListBrands:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: search.list_brands.handler
+      MemorySize: 1769
+      EphemeralStorage: {Size: 3072} # The indexes that it has used last
+      Policies:
+        - !Ref CheckKey
+        - !Ref ReadChanges
+        - !Ref SearchCatalog
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /api/v1/catalog/brands}
 
   ListMedia:
     Type: AWS::Serverless::Function
@@ -1060,6 +1124,41 @@ Resources:
     Type: AWS::SQS::Queue
     Properties: {SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600}
 
+  SaveSearchIndex:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: workers.save_search_index.handler
+      MemorySize: 1769
+      Timeout: 900
+      EphemeralStorage: {Size: 4096} # An index, its packed copy, and room to sort
+      Policies:
+        - !Ref ReadChanges
+        - !Ref SearchCatalog
+        - Statement:
+            - {Effect: Allow, Action: [s3:PutObject, s3:DeleteObject], Resource: !Sub "${SearchBucket.Arn}/*"}
+            - Effect: Allow
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              Resource: !GetAtt SearchQueue.Arn
+
+  SearchMessages:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref SaveSearchIndex
+      EventSourceArn: !GetAtt SearchQueue.Arn
+      BatchSize: 1
+      ScalingConfig: {MaximumConcurrency: 2} # Catalogs at a time
+
+  SearchQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 960
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt SearchDeadLetters.Arn, maxReceiveCount: 7}
+
+  SearchDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600}
+
   SplitImport:
     Type: AWS::Serverless::Function
     Properties:
@@ -1188,7 +1287,7 @@ Resources:
       KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
       AttributeDefinitions: [{AttributeName: pk, AttributeType: S}, {AttributeName: sk, AttributeType: S}]
 
-  # The change log of each catalog.
+  # The change log of each catalog, and the state of its search index.
   ChangesTable:
     Type: AWS::DynamoDB::Table
     DeletionPolicy: RetainExceptOnCreate
@@ -1366,6 +1465,17 @@ Resources:
         Rules:
           - {Status: Enabled, ExpirationInDays: 31}
 
+  # A checkpoint of each large catalog's search index. One that is lost is made again.
+  SearchBucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration: [{ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}}]
+      PublicAccessBlockConfiguration:
+        {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
+
   # Stream records that could not be dispatched, until `catalog-sync repair` replays them.
   SetAsideBucket:
     Type: AWS::S3::Bucket
@@ -1420,6 +1530,21 @@ Resources:
             Principal: "*"
             Action: s3:*
             Resource: [!GetAtt JournalsBucket.Arn, !Sub "${JournalsBucket.Arn}/*"]
+            Condition: {Bool: {aws:SecureTransport: "false"}}
+
+  SearchTlsOnly:
+    Type: AWS::S3::BucketPolicy
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Bucket: !Ref SearchBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt SearchBucket.Arn, !Sub "${SearchBucket.Arn}/*"]
             Condition: {Bool: {aws:SecureTransport: "false"}}
 
   SetAsideTlsOnly:
@@ -1529,6 +1654,36 @@ Resources:
       Namespace: AWS/SQS
       MetricName: ApproximateAgeOfOldestMessage
       Dimensions: [{Name: QueueName, Value: !GetAtt FeedQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 1800
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  SearchDeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A message kept failing. Find the cause in the logs, then run catalog-sync repair.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt SearchDeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  SearchQueueAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Work has waited over 30 minutes for a worker.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt SearchQueue.QueueName}]
       Statistic: Maximum
       Period: 300
       EvaluationPeriods: 1
@@ -1692,6 +1847,7 @@ Resources:
             ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${MediaQueue.QueueName}"],
             ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${WebhookQueue.QueueName}"],
             ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${FeedQueue.QueueName}"],
+            ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${SearchQueue.QueueName}"],
             ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${SplitQueue.QueueName}"],
             ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${ImportQueue.QueueName}"]]}}
         ]}

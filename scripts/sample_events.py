@@ -89,6 +89,7 @@ def sample_events() -> dict[str, dict[str, Any]]:
         "FetchFeed": queue_event(lane_name("shop~test", "feed", _ID)),
         "SplitImport": task("split"),
         "RunImportTask": task("compare"),
+        "SaveSearchIndex": queue_event("shop~test"),
         "RunSchedule": {"source": "aws.events", "detail-type": "Scheduled Event", "detail": {}},
     }
 

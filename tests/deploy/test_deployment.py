@@ -27,7 +27,7 @@ def test_every_function_does_its_work_with_its_own_permissions(deployment, origi
     tour(new_catalog(deployment, "shop"), origin)
 
     # The scheduler comes by itself, within a minute.
-    eventually(lambda: "RunSchedule" in deployment.functions_with("Invocations"))
+    eventually(lambda: {"RunSchedule", "SaveSearchIndex"} <= deployment.functions_with("Invocations"))
     assert deployment.functions_with("Invocations") == set(functions())
     assert deployment.functions_with("Errors") == set()
     assert deployment.denials() == []

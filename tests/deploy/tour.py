@@ -13,6 +13,7 @@ def tour(api, origin):
     imports(api)
     feeds(api, origin)
     webhooks(api, origin, webhook)
+    search(api)
 
 
 def items(api):
@@ -93,3 +94,14 @@ def webhooks(api, origin, webhook):
     assert api.post(f"{path}/retry").status == 202
     api.eventually(lambda: {"item.created", "item.deleted", "media.ingested", "import.completed"} <= set(received()))
     assert api.call("DELETE", path).status == 200
+
+
+def search(api):
+    # Enough for the worker to save a checkpoint.
+    for start in (0, 500):
+        api.bulk(
+            item(f"cup-{number}", name="Cup", category="Cups", brand="Acme") for number in range(start, start + 500)
+        )
+    assert api.get("/search?q=cup&limit=1").data["total"] == 1000
+    assert api.listed("/categories", "categories") == [{"name": "Cups", "count": 1000}]
+    assert api.listed("/brands", "brands") == [{"name": "Acme", "count": 1000}]

@@ -20,7 +20,8 @@ from catalog_core.media.rules import source_key
 from catalog_core.media.store import Reference, set_references, sources_of
 from catalog_core.storage.record_store import RecordStore, from_row
 
-QUEUES = ("MEDIA", "WEBHOOK", "FEED", "SPLIT", "IMPORT")
+QUEUES = ("MEDIA", "WEBHOOK", "FEED", "SPLIT", "IMPORT", "SEARCH")
+_TABLES_WITH_LANES = ("MEDIA", "WEBHOOKS", "FEEDS")
 
 
 class Repairs(NamedTuple):
@@ -33,28 +34,45 @@ class Repairs(NamedTuple):
     changes_logged: int
 
 
+class _Made(NamedTuple):
+    sources: int
+    references: int
+
+
 def repair(runtime: Runtime) -> Repairs:
     letters = sum(runtime.queue(name).replay_dead_letters() for name in QUEUES)
     # Before the rest: replayed out of order, a change can leave a reference that is no longer true.
     changes = _replay_set_aside(runtime)
     made = [_make_missing(runtime, page) for page in runtime.table("ITEMS").scan()]
+
     removed = 0
     due: dict[str, int] = {}
-    for table in ("MEDIA", "WEBHOOKS", "FEEDS"):
+    for table in _TABLES_WITH_LANES:
         for page in runtime.table(table).scan():
-            removed += _remove_untrue(
-                runtime, [from_row(r, Reference) for r in page if r["kind"]["S"] == Reference.kind]
-            )
+            references = [from_row(row, Reference) for row in page if row["kind"]["S"] == Reference.kind]
+            removed += _remove_untrue(runtime, references)
             for row in page:
                 if "lane" in row:
                     lane, at = row["lane"]["S"], int(row["dueAt"]["N"])
                     due[lane] = min(at, due.get(lane, at))
-    for awake in lanes_of(runtime).get_many([lane_key(name) for name in due]):
-        if awake.due_at is None or awake.due_at <= due[awake.name]:
-            del due[awake.name]
-    wake(runtime, due)
-    logged = log_missed_changes(runtime)
-    return Repairs(letters, changes, sum(n for n, _ in made), sum(n for _, n in made), removed, len(due), logged)
+    return Repairs(
+        dead_letters_replayed=letters,
+        changes_replayed=changes,
+        sources_made=sum(of_page.sources for of_page in made),
+        references_made=sum(of_page.references for of_page in made),
+        references_removed=removed,
+        lanes_woken=_wake_forgotten(runtime, due),
+        changes_logged=log_missed_changes(runtime),
+    )
+
+
+def _wake_forgotten(runtime: Runtime, due: dict[str, int]) -> int:
+    """`due` has, for each lane, when its earliest record is."""
+    lanes = lanes_of(runtime).get_many([lane_key(name) for name in due])
+    awake = {lane.name for lane in lanes if lane.due_at is None or lane.due_at <= due[lane.name]}
+    forgotten = {name: at for name, at in due.items() if name not in awake}
+    wake(runtime, forgotten)
+    return len(forgotten)
 
 
 def _replay_set_aside(runtime: Runtime) -> int:
@@ -69,7 +87,7 @@ def _replay_set_aside(runtime: Runtime) -> int:
     return replayed
 
 
-def _make_missing(runtime: Runtime, page: Sequence[Row]) -> tuple[int, int]:
+def _make_missing(runtime: Runtime, page: Sequence[Row]) -> _Made:
     items = [(rows.catalog_of(row), rows.from_row(row)) for row in page]
     wanted = {
         Reference(catalog=catalog, source_id=link.source_id, item=rows.sort_key(item.key)): link
@@ -88,7 +106,7 @@ def _make_missing(runtime: Runtime, page: Sequence[Row]) -> tuple[int, int]:
             offers.setdefault(reference.catalog, []).append(link)
     for catalog, links in offers.items():
         offer_links(runtime, catalog, links)
-    return len(absent), len(lacking)
+    return _Made(sources=len(absent), references=len(lacking))
 
 
 def _remove_untrue(runtime: Runtime, references: Sequence[Reference]) -> int:

@@ -38,7 +38,7 @@ def test_number_spellings(column, cell, price):
     assert column("price", cell).field("price") == [Decimal(price)]
 
 
-@pytest.mark.parametrize("cell", ["n/a", "NaN", "1,2,3", "1.23.4", "10%", "12 50", "from 5", "5-7", "#N/A", "-1", "2k"])
+@pytest.mark.parametrize("cell", ["(5)", "NaN", "1,2,3", "1.23.4", "10%", "12 50", "from 5", "5-7", "#N/A", "-1", "2k"])
 def test_what_is_no_price_fails_its_row_and_keeps_its_key(column, cell):
     result = column("Preço", cell, "1")
     assert result.errors[0].startswith('row 2, column "Preço": ')
@@ -84,7 +84,6 @@ def test_currency(column):
     assert column("price", "1", currency="usd").field("currency") == ["USD"]
     assert column("Preço (R$)", "1").field("currency") == ["BRL"]
     assert column("moeda", "EUR", "", currency="USD").field("currency") == ["EUR", "USD"]
-    assert "is in BRL" in column("price", "R$ 1", currency="USD").errors[0]
 
 
 def test_codes_are_text(column):
@@ -162,9 +161,10 @@ def test_images(read):
 
 
 def test_a_path_of_the_api_leads_back_to_the_column(read):
-    (entry,) = read("id,nome,Foto 1,Foto 2\n1,A,https://a.example/1.jpg,2.jpg\n").entries
-    assert entry.error.startswith('row 2, column "Foto 2": must be a full http')
-    assert [entry.origin.column(path) for path in ("media.0.url", "name", "cost")] == ["Foto 1", "nome", None]
+    result = read(f"id,nome,Foto 1,Foto 2\n1,A,https://a.example/1.jpg,2.jpg\n2,{'x' * 501},,\n")
+    assert result.errors[0].startswith('row 2, column "Foto 2": must be a full http')
+    assert result.errors[1].startswith('row 3, column "nome": must be at most 500')
+    assert result.entries[0].columns == {"externalId": "id", "name": "nome", "media": "Foto 1"}
 
 
 def test_a_plain_table():

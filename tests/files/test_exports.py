@@ -61,7 +61,8 @@ def test_shopify_newer_headers(read):
 
 def test_shopify_names_the_row_that_a_bad_cell_came_from(read):
     result = read(SHOPIFY + "cap,Cap,Size,M,5,\ncap,,,,,cap.jpg\n")
-    assert result.errors[0].startswith('row 2, column "Image Src" (from row 3): must be a full http')
+    assert result.errors[0].startswith('row 2, column "Image Src": must be a full http')
+    assert result.errors[0].endswith("(the cell is in row 3)")
 
 
 def test_shopify_loses_no_row_or_cell_in_silence(read):
@@ -75,7 +76,7 @@ def test_shopify_option_that_became_a_date_leaves_the_key_unreadable(read):
     rows = [SHOPIFY.strip().split(","), ["cap", "Cap", "Size", date(2027, 8, 10), 5]]
     (entry,) = read(as_xlsx(Products=rows)).entries
     assert entry.line == b"{}"
-    assert entry.error.startswith('row 2, column "Option1 Value": a spreadsheet')
+    assert (entry.error.column, entry.error.message[:13]) == ("Option1 Value", "a spreadsheet")
 
 
 def test_woocommerce_variations_inherit_from_a_parent_anywhere():
@@ -137,7 +138,7 @@ def test_bling():
 def test_bling_children_as_they_are_spelled(read):
     result = read(
         "Código;Descrição;Código Pai;Peso líquido (Kg)\n"
-        'A1;"Meia COR:Azul";A;1,800\nA;Meia;;\nA2;Listrada;A;\nB1;"COR:Preto";B;\n;Sem código;;\n'
+        'A1;"Meia COR:Azul";A;1,800\nA;Meia;;\nA2;Listrada;A;\nB1;"COR:Preto";B;\n;Sem código;;2\n'
     )
     assert result.field("name") == ["Meia - Azul", "Meia", "Meia - Listrada", "COR:Preto"]
     assert result.field("weight")[0] == Decimal("1.8")

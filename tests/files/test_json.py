@@ -38,7 +38,7 @@ def test_a_bad_line_fails_alone(read):
     result = read(b'{"externalId": \n{"externalId": "1", "name": "A"}\n\n{"externalId": "2"}\n"\xe9"\n', "a.jsonl")
     assert list(result.items) == ["1"]
     assert result.errors[0].startswith("line 1: not valid JSON")
-    assert result.errors[1:] == ["line 4, name: is required", "line 5: not UTF-8 text (byte 2)"]
+    assert result.errors[1:] == ["line 4: name: is required", "line 5: not UTF-8 text (byte 2)"]
     assert [entry.key and entry.key.id for entry in result.entries] == [None, "1", "2", None]
 
 

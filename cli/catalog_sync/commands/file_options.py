@@ -17,9 +17,7 @@ System = Annotated[
 ]
 Format = Annotated[
     str | None,
-    typer.Option(
-        "--format", metavar="NAME", help="plain, shopify, woocommerce, bling, json or jsonl. Default: recognised."
-    ),
+    typer.Option("--format", metavar="NAME", help="Such as plain, shopify, woocommerce or jsonl. Default: recognised."),
 ]
 Currency = Annotated[
     str | None, typer.Option("--currency", metavar="CODE", help="Such as USD, for items that name no currency.")

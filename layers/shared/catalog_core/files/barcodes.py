@@ -2,6 +2,7 @@
 
 import re
 
+GTIN_FIELDS = ("gtin8", "gtin12", "gtin13", "gtin14")
 _SEPARATORS = re.compile(r"[\s-]|[.,]00?$|[.,](?=\d{3}\b)")  # or a cell's number format
 
 

@@ -1,63 +1,30 @@
-"""Which column holds what. A role is an item's field, or something that only one format has, such as `parent`."""
+"""Which column has which role."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 
-from catalog_core.files import units
+from catalog_core.files.cells import quoted
 from catalog_core.files.options import IGNORED, METADATA, OPTION, WrongOption
-from catalog_core.files.values import fold
+from catalog_core.files.vocabulary import Vocabulary, split_label
+from catalog_core.files.words import fold
 
-_QUALIFIED = re.compile(r"(.+?)\s*(?:[(\[\uff08](.+)[)\]\uff09]|[\s_](?:in |em )?(\S+))")
-
-
-class Vocabulary:
-    """A format's headers for each role, the preferred one first."""
-
-    def __init__(self, headers: Mapping[str, str]) -> None:
-        self.headers = {role: spellings.split("|") for role, spellings in headers.items()}
-
-    @cached_property
-    def _known(self) -> dict[str, tuple[str, int]]:
-        return {
-            fold(spelling): (role, rank)
-            for role, spellings in self.headers.items()
-            for rank, spelling in reversed(list(enumerate(spellings)))
-        }
-
-    def match(self, header: str) -> tuple[str, int] | None:
-        """The header's role, and its rank among the headers for that role."""
-        if found := self._known.get(fold(header)):
-            return found
-        name, label = split_label(header)
-        found = self._known.get(fold(name)) if label else None
-        if found and found[0] in units.MEASURES:
-            return found if fold(label) in units.MEASURES[found[0]] else None
-        return found if found and found[0] in units.MONEY and units.is_currency(label) else None
-
-
-def split_label(header: str) -> tuple[str, str]:
-    """`Weight (g)` and `weight_g` are a name and a unit."""
-    found = _QUALIFIED.fullmatch(header) if len(header) < 100 else None
-    return (found[1], found[2] or found[3]) if found else (header, "")
+_COLUMNS_LISTED = 80
 
 
 class Columns:
-    def __init__(self, header: Sequence[str], vocabulary: Vocabulary, maps: Sequence[tuple[str, str]]) -> None:
+    def __init__(self, header: Sequence[str], vocabulary: Vocabulary, maps: Mapping[str, str]) -> None:
         self.header = header
         self.names = _distinct(header)
         self.at: dict[str, int] = {}
         self.ignored: set[int] = set()
         self.media: list[int] = []
-        self.settled: set[int] = set()  # by --map
-        for column, role in maps:
+        self.mapped: dict[int, str] = {}  # by --map
+        for column, role in maps.items():
             self._assign(self._find(column), role)
         self._recognise(vocabulary)
-        if self.media:
-            self.at["media"] = self.media[0]
-        elif "media" in self.at:
-            self.media = [self.at["media"]]
+        if "media" in self.at:
+            self.media = self.media or [self.at["media"]]
+            del self.at["media"]
 
     def name(self, role: str) -> str | None:
         return self.names[self.at[role]] if role in self.at else None
@@ -66,8 +33,24 @@ class Columns:
         """The unit or currency in a column's header."""
         return split_label(self.header[self.at[role]])[1] if role in self.at else ""
 
+    def is_mapped(self, role: str) -> bool:
+        return self.at.get(role) in self.mapped
+
+    def unknown(self) -> list[int]:
+        """The columns that have a header and no role."""
+        known = {*self.mapped, *self.at.values(), *self.media, *self.ignored}
+        return [index for index, name in enumerate(self.header) if name and index not in known]
+
+    def stand_in(self, other: str, role: str) -> bool:
+        """Gives a role that has no column the column of another, unless the user chose that one."""
+        if role in self.at or other not in self.at or self.is_mapped(other):
+            return False
+        self.at[role] = self.at.pop(other)
+        return True
+
     def listing(self) -> str:
-        return ", ".join(f'"{name[:60]}"' for name in self.header if name)
+        names = [quoted(name) for name in self.header if name]
+        return ", ".join(names[:_COLUMNS_LISTED]) + (" and more" if len(names) > _COLUMNS_LISTED else "")
 
     def _find(self, column: str) -> int:
         if column in self.names:
@@ -85,31 +68,34 @@ class Columns:
             self.media.append(index)
         elif role != METADATA and self.at.setdefault(role, index) != index:
             raise WrongOption(f'--map: both "{self.name(role)}" and "{self.names[index]}" are given for {role}', "map")
-        # A SKU that is made the key is still the SKU.
-        if role != "externalId":
-            self.settled.add(index)
+        self.mapped[index] = role
 
     def _recognise(self, vocabulary: Vocabulary) -> None:
         candidates = []
         for index, name in enumerate(self.header):
-            if index in self.settled:
-                continue
-            if name.lower().startswith(OPTION):
+            if name.lower().startswith(OPTION) and index not in self.mapped:
                 self.at.setdefault(OPTION + name[len(OPTION) :], index)
-            elif found := vocabulary.match(name):
-                role, rank = found
+            elif (found := vocabulary.match(name)) and self._may_also_be(index, found.role):
                 # Of "Marca" and "marca", the format's own spelling wins, wherever it stands.
-                candidates.append((rank, name not in vocabulary.headers[role], name, index, role))
+                candidates.append((found.rank, name not in vocabulary.headers[found.role], name, index, found.role))
         for *_, index, role in sorted(candidates):
             self.at.setdefault(role, index)
 
+    def _may_also_be(self, index: int, role: str) -> bool:
+        """A SKU that is made the key or the name is still the SKU, and an ID that is made the SKU still the key."""
+        given = self.mapped.get(index)
+        if given in ("name", "sku"):
+            return role in ("externalId", "sku")
+        return given in (None, "externalId")
+
 
 def _distinct(header: Sequence[str]) -> list[str]:
+    given_names = set(header)
     seen: Counter[str] = Counter()
     names = []
     for position, given in enumerate(header, 1):
         name = base = given or f"column {position}"
-        while name in seen or (name != given and name in header):
+        while name in seen or (name != given and name in given_names):
             seen[base] += 1
             name = f"{base} ({max(seen[base], 2)})"
         seen[name] += 1

@@ -3,74 +3,86 @@
 import csv
 import io
 import re
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from unicodedata import normalize
+from itertools import chain
+from unicodedata import is_normalized
 
-from charset_normalizer import from_bytes
-
-from catalog_core.files.cells import Grid, Row
-from catalog_core.files.entries import Warnings
-from catalog_core.files.options import FileError
+from catalog_core.files.cells import MAX_ROW_CHARACTERS, Grid, Row, as_cell
 
 _SEPARATORS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BAD_QUOTES = 'has a quote that is not closed, or text after a closing quote (inside quotes, write " as "")'
+_TOO_LONG = f"has more than {MAX_ROW_CHARACTERS:,} characters, or a quote that is not closed"
+_MOST_PADDED_LINES = 10
+_BLOCK = 1_000_000
 
-# An oversized cell should fail its own row by the item's rules, not stop the parser.
-csv.field_size_limit(2**31 - 1)
 
-
-def text_grids(data: bytes, encoding: str | None, warnings: Warnings) -> list[Grid]:
+def text_grids(text: str) -> list[Grid]:
     """The text under each separator. Only the header can tell which is right."""
-    if encoding is None:
-        # The library's own ranking takes UTF-8 that is rich in symbols for Windows-1252, so ours is used.
-        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default=None)
-        if encoding is None:
-            raise FileError("it is not text in UTF-8, UTF-16 or Windows-1252; name its encoding with --encoding")
-        if encoding == "cp1252":
-            warnings.about_file("the file is read as Windows-1252; if letters look wrong, give --encoding")
-    return [Grid(partial(_rows, data, encoding, separator)) for separator in _SEPARATORS]
+    # A cell that is too large for an item should fail by the item's rules, with its key and its column.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
+    is_composed = all(is_normalized("NFC", text[at : at + _BLOCK + 50]) for at in range(0, len(text), _BLOCK))
+    # One emoji makes every character of a string take four bytes.
+    data = text.encode(errors="replace").replace(b"\n\xef\xbb\xbf", b"\n")
+    return [Grid(partial(_rows, data, separator, str.strip if is_composed else as_cell)) for separator in _SEPARATORS]
 
 
-def text_lines(data: bytes, encoding: str, errors: str = "strict") -> Iterator[str]:
-    """Lines that end in LF, however they were saved."""
-    try:
-        for line in io.TextIOWrapper(io.BytesIO(data), encoding, errors):
-            yield line.removeprefix("\ufeff")
-    except UnicodeError:
-        raise FileError(f"it is not {encoding} text; name its encoding with --encoding") from None
+def _rows(data: bytes, separator: str, trim: Callable[[str], str]) -> Iterator[Row]:
+    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8")
+    return _Splitter(separator, trim).rows(lines)
 
 
-def _rows(data: bytes, encoding: str, separator: str) -> Iterator[Row]:
-    lines = text_lines(data, encoding)
-    again: deque[str] = deque()
-    taken: list[str] = []
-    padding = " \t".replace(separator, "")
-    padded_quote = re.compile(rf'"[{padding}]+(?=[{separator}]|$)')
+class _Splitter:
+    """Lets a row with bad quotes fail alone, and reads no line more than a few times."""
 
-    def feed() -> Iterator[str]:
-        while (line := again.popleft() if again else next(lines, None)) is not None:
-            taken.append(line)
-            yield normalize("NFC", line)
+    def __init__(self, separator: str, trim: Callable[[str], str]) -> None:
+        self._separator = separator
+        self._trim = trim
+        padding = " \t".replace(separator, "")
+        self._padded_quote = re.compile(rf'"[{padding}]+(?=[{separator}]|$)')
+        self._number = 0
+        self._taken: list[str] = []  # the lines of the row that is being read
+        self._size = 0
 
-    number = 0
-    while True:
-        try:
-            for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
-                number += 1
-                yield Row(number, list(map(str.strip, cells)), None, taken[-1][-1:] != "\n")
-                taken.clear()
-            return
-        except csv.Error:
-            unpadded = padded_quote.sub('"', taken[-1])
-            if unpadded != taken[-1]:
-                taken[-1] = unpadded
-            else:
-                # An open quote swallows the lines after it. They are read again, so that this row fails alone.
-                number += 1
-                yield Row(number, [taken.pop(0)], _BAD_QUOTES)
-            again.extendleft(reversed(taken))
+    def rows(self, lines: Iterator[str]) -> Iterator[Row]:
+        again: list[str] = []
+        padded_lines = 0
+        while True:
+            rows_before = self._number
+            try:
+                yield from self._sound_rows(chain(again, lines))
+                return
+            except csv.Error:
+                taken, damage = self._taken, _TOO_LONG if self._size > MAX_ROW_CHARACTERS else _BAD_QUOTES
+            padded_lines = padded_lines + 1 if self._number == rows_before else 1
+            unpadded = self._padded_quote.sub('"', taken[-1])
+            if unpadded != taken[-1] and padded_lines <= _MOST_PADDED_LINES:
+                again = [*taken[:-1], unpadded]
+                continue
+            padded_lines = 0
+            yield self._damaged(damage)
+            # The open quote swallowed these. One that opens a quote itself would run on to the same fault.
+            for line in taken[1:-1]:
+                yield from self.rows(iter([line]))
+            again = taken[1:][-1:]
+
+    def _sound_rows(self, lines: Iterable[str]) -> Iterator[Row]:
+        taken = self._taken = []
+        self._size = 0
+        for cells in csv.reader(self._noting(lines), delimiter=self._separator, skipinitialspace=True, strict=True):
+            self._number += 1
+            yield Row(self._number, list(map(self._trim, cells)), None, taken[-1][-1] != "\n")
             taken.clear()
+            self._size = 0
+
+    def _noting(self, lines: Iterable[str]) -> Iterator[str]:
+        for line in lines:
+            self._taken.append(line)
+            self._size += len(line)
+            if self._size > MAX_ROW_CHARACTERS:
+                raise csv.Error
+            yield line
+
+    def _damaged(self, damage: str) -> Row:
+        self._number += 1
+        return Row(self._number, [], damage)

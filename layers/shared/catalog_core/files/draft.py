@@ -1,33 +1,39 @@
 """An item in the making. A cell is either taken into a field or left for `metadata.source`, so none is lost."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from catalog_core.base.errors import Problem
-from catalog_core.files.cells import Row
+from catalog_core.content.fields import link
+from catalog_core.files.cells import Row, quoted
 from catalog_core.files.columns import Columns
+from catalog_core.files.entries import RowError
 from catalog_core.files.values import code, refuse_sheet_error
+
+MAX_PICTURES = 250
+_SURELY_A_URL = re.compile(r"https?://[a-z0-9.-]{1,200}\.[a-z]{2,20}/.{0,2000}")
 
 
 class Picture(NamedTuple):
     url: str
     alt: str
-    cell: tuple[int, str]  # row and header
+    row: int
+    column: int
 
 
 class Draft:
-    __slots__ = ("at", "borrowed", "cells", "left", "names", "origins", "payload", "problems", "row")
+    __slots__ = ("at", "cells", "columns", "errors", "left", "lender", "own_cells", "payload", "row", "unsaid")
 
-    def __init__(self, row: Row, columns: Columns) -> None:
+    def __init__(self, row: Row, columns: Columns, payload: dict[str, Any]) -> None:
         self.row = row.number
-        self.cells = row.cells
+        self.cells = self.own_cells = row.cells
         self.left = row.cells.copy()
+        self.columns = columns
         self.at = columns.at
-        self.names = columns.names
-        self.borrowed: dict[int, int] = {}  # column, and the row that the cell came from
-        self.payload: dict[str, Any] = {"externalSystem": None, "externalId": None, "name": None}
-        self.origins: dict[str, tuple[int, str]] = {}
-        self.problems: list[Problem] = []
+        self.lender = row.number  # the row from which blank cells were filled
+        self.payload = payload
+        self.errors: list[RowError] = []
+        self.unsaid: frozenset[str] | None = None  # fields that a blank cell in this row must not clear
 
     def peek(self, role: str) -> str:
         index = self.at.get(role)
@@ -40,61 +46,63 @@ class Draft:
         self.left[index] = ""
         return self.cells[index]
 
-    def keep(self, role: str) -> None:
-        """Leaves a cell that was taken for the metadata too, since its field holds only a part of it."""
-        self.left[self.at[role]] = self.cells[self.at[role]]
+    def keep(self, index: int) -> None:
+        """Leaves a cell that was taken for the metadata after all."""
+        self.left[index] = self.cells[index]
 
     def borrow(self, other: Row, indexes: Iterable[int]) -> None:
         """Fills blank cells from a parent's row."""
-        own, theirs = self.cells, other.cells
-        if blank := [index for index in indexes if theirs[index] and not own[index]]:
-            self.cells = own = own.copy()
-            for index in blank:
-                own[index] = self.left[index] = theirs[index]
-                self.borrowed[index] = other.number
+        self.cells = cells = self.cells.copy()
+        self.lender = other.number
+        theirs, left = other.cells, self.left
+        for index in indexes:
+            if not cells[index]:
+                cells[index] = left[index] = theirs[index]
 
-    def put(self, field: str, index: int, read: "Read | None" = None) -> None:
-        """Takes a cell into a field. `read` raises ValueError for a bad cell, and gives None to leave the field out."""
-        cell = self.cells[index]
-        self.origins[field] = (self.borrowed.get(index, self.row), self.names[index])
-        if not cell:
-            return
-        self.left[index] = ""
-        try:
-            if cell[0] == "#":
-                refuse_sheet_error(cell)
-            value = read(self, cell, index) if read else str(cell)
-        except ValueError as error:
-            self.problems.append(Problem(field, str(error)))
-            return
-        if value is not None:
-            self.payload[field] = value
+    def row_of(self, index: int) -> int:
+        return self.row if self.own_cells[index] or not self.cells[index] else self.lender
 
-    def refuse(self, role: str, message: str) -> None:
-        self.trace(role, role)
-        self.problems.append(Problem(role, message))
+    def put(self, steps: Iterable["Step"]) -> None:
+        """Takes cells into fields."""
+        cells, left, payload = self.cells, self.left, self.payload
+        for field, index, read in steps:
+            if cell := cells[index]:
+                left[index] = ""
+                try:
+                    if cell[0] == "#":
+                        refuse_sheet_error(cell)
+                    value = read(self, cell, index) if read else str(cell)
+                except ValueError as error:
+                    self.refuse(index, str(error))
+                    continue
+                if value is not None:
+                    payload[field] = value
 
-    def trace(self, path: str, role: str) -> None:
-        """Notes that an API path is filled from this role's column."""
-        if (index := self.at.get(role)) is not None:
-            self.origins[path] = (self.borrowed.get(index, self.row), self.names[index])
+    def refuse(self, index: int, message: str, row: int | None = None) -> None:
+        if (row := row or self.row_of(index)) != self.row:
+            message += f" (the cell is in row {row})"
+        if index in self.columns.mapped:
+            message += f" (--map reads this column as {self.columns.mapped[index]})"
+        self.errors.append(RowError(self.columns.names[index], message))
 
-    def put_option(self, name: str, value: str, role: str) -> None:
+    def put_option(self, name: str, value: str, index: int) -> None:
         try:
             name, value = str(name), code(value)
         except ValueError as error:
-            self.refuse(role, str(error))
+            self.refuse(index, str(error))
             return
         if not name:
-            self.refuse(role, f'the option "{value}" has no name')
+            self.refuse(index, f"the option {quoted(value)} has no name")
         elif self.payload.setdefault("options", {}).setdefault(name, value) != value:
-            self.refuse(role, f'the option "{name}" is given twice, with different values')
+            self.refuse(index, f"the option {quoted(name)} is given twice, with different values")
 
     def put_pictures(self, pictures: Iterable[Picture]) -> None:
         media: dict[str, dict[str, str]] = {}
-        for url, alt, cell in pictures:
+        for url, alt, row, column in pictures:
             if url not in media:
-                self.origins[f"media.{len(media)}"] = cell
+                if fault := _fault(url, len(media)):
+                    self.refuse(column, fault, row)
+                    return
                 media[url] = {"url": str(url)} if media else {"url": str(url), "role": "primary"}
             if alt:
                 media[url].setdefault("alt", str(alt))
@@ -102,4 +110,19 @@ class Draft:
             self.payload["media"] = list(media.values())
 
 
+def _fault(url: str, place: int) -> str | None:
+    """Checked here, where the URL's own row and column are still known."""
+    if place >= MAX_PICTURES:
+        return f"an item can have at most {MAX_PICTURES} images"
+    try:
+        if not _SURELY_A_URL.fullmatch(url):
+            link(str(url))
+    except ValueError as error:
+        return str(error)
+    return None
+
+
+# Raises ValueError for a bad cell, and gives None to leave the field out.
 Read = Callable[[Draft, str, int], Any]
+# A field, its column, and how to read it. None takes the text as it is.
+Step = tuple[str, int, Read | None]

@@ -1,16 +1,21 @@
 """What reading a file gives: an entry for each product, and warnings, both in the file's own rows and columns."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import insort
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from catalog_core.base.errors import InvalidInput, Problem
 from catalog_core.base.jsonio import dumps
-from catalog_core.base.validation import text
-from catalog_core.content.canonical import ItemKey, parse_item, readable_key
+from catalog_core.content.canonical import ItemKey, parse_item, readable_key, readable_sku
 
+MAX_LINE_BYTES = 1024**2
+TOO_LONG = "a line must be at most 1 MB, and an item at most 256 KB of JSON"
+MAX_WARNINGS = 50
+MAX_MESSAGE = 1000
+_WARNINGS_A_COLUMN = 10
 _ROWS_LISTED = 20
-_sku = text(100, integers=True)
 
 
 class RowError(NamedTuple):
@@ -32,42 +37,39 @@ class Entry(NamedTuple):
 
 class Column(NamedTuple):
     name: str
-    field: str  # one of the targets of a map: a field, METADATA or IGNORED
+    field: str  # one of the targets of a map: a field, an option, METADATA or IGNORED
 
 
-class EntryMaker(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class EntryMaker:
     """What all entries of a file have in common."""
 
     columns: Mapping[str, str]
     by_sku: bool
     check_at: int | None  # the time, if entries are to be checked
 
-    def entry(self, row: int, payload: Any, covered: frozenset[str] | None) -> Entry:
+    def entry(self, row: int, payload: Any, covered: frozenset[str] | None, line: bytes | None = None) -> Entry:
+        """`line` is the payload as JSON, where that is at hand."""
         try:
             if self.check_at is not None:
-                parse_item(payload, self.check_at, partial=covered is not None or self.by_sku)
-            key, sku = self._identity(payload)
-            return Entry(row, dumps(payload), key, sku, covered, self.columns)
+                parse_item(payload, self.check_at, partial=covered is not None)
+            line = line or dumps(payload)
         except InvalidInput as error:
-            errors = [self._in_columns(problem) for problem in error.problems]
+            return self.failed(row, payload, map(self._in_columns, error.problems), covered)
         except UnicodeEncodeError:
-            errors = [RowError(None, "has text that is not valid Unicode")]
-        return self.failed(row, payload, errors, covered)
+            return self.failed(row, payload, [RowError(None, "has text that is not valid Unicode")], covered)
+        if len(line) > MAX_LINE_BYTES:
+            return self.failed(row, payload, [RowError(None, TOO_LONG)], covered)
+        if self.by_sku:
+            return Entry(row, line, None, readable_sku(payload), covered, self.columns)
+        return Entry(row, line, readable_key(payload), None, covered, self.columns)
 
     def failed(
         self, row: int, payload: Any, errors: Iterable[RowError], covered: frozenset[str] | None = None
     ) -> Entry:
-        key, sku = self._identity(payload)
+        key, sku = (None, readable_sku(payload)) if self.by_sku else (readable_key(payload), None)
         named = {"externalSystem": key.system, "externalId": key.id} if key else {"sku": sku} if sku else {}
         return Entry(row, dumps(named), key, sku, covered, self.columns, _as_one(errors))
-
-    def _identity(self, payload: Any) -> tuple[ItemKey | None, str | None]:
-        if not self.by_sku:
-            return readable_key(payload), None
-        try:
-            return None, _sku(payload["sku"])
-        except (ValueError, KeyError, TypeError):
-            return None, None
 
     def _in_columns(self, problem: Problem) -> RowError:
         column = self.columns.get(problem.path.partition(".")[0])
@@ -77,30 +79,63 @@ class EntryMaker(NamedTuple):
 def _as_one(errors: Iterable[RowError]) -> RowError:
     first, *others = dict.fromkeys(errors)
     more = [f'column "{column}": {message}' if column else message for column, message in others]
-    return RowError(first.column, "; ".join([first.message, *more]))
+    return RowError(first.column and first.column[:200], _cut("; ".join([first.message, *more])))
 
 
-def listed(rows: Sequence[int], unit: str = "row") -> str:
-    shown = ", ".join(map(str, rows[:_ROWS_LISTED]))
-    rest = f" and {len(rows) - _ROWS_LISTED:,} more" if len(rows) > _ROWS_LISTED else ""
-    return f"{unit}{'s' if len(rows) > 1 else ''} {shown}{rest}"
+def _cut(message: str) -> str:
+    return message if len(message) <= MAX_MESSAGE else message[: MAX_MESSAGE - 1] + "…"
+
+
+def source_pointer(name: str) -> str:
+    """The JSON Pointer of an entry in `metadata.source`."""
+    return "/metadata/source/" + name.replace("~", "~0").replace("/", "~1")
+
+
+@dataclass
+class RowList:
+    """Some rows, for a message: the first few, and how many there are."""
+
+    first: list[int] = field(default_factory=list)
+    count: int = 0
+
+    def add(self, row: int) -> None:
+        if row not in self.first:
+            self.count += 1
+            insort(self.first, row)
+            del self.first[_ROWS_LISTED:]
+
+    def spelled(self, unit: str) -> str:
+        rest = f" and {self.count - len(self.first):,} more" if self.count > len(self.first) else ""
+        return f"{unit}{'s' if self.count > 1 else ''} {', '.join(map(str, self.first))}{rest}"
 
 
 class Warnings:
-    """Says each thing once, with the rows that it is about."""
+    """Says each thing once, with the rows that it is about. However bad the file, it stays small."""
 
     def __init__(self) -> None:
+        self.unit = "row"
         self._general: list[str] = []
-        self._rows: defaultdict[tuple[str, str | None, str], set[int]] = defaultdict(set)
+        self._rows: dict[tuple[str | None, str], RowList] = {}
+        self._kinds: Counter[str | None] = Counter()
+        self._others = RowList()
 
     def about_file(self, message: str) -> None:
         self._general.append(message)
 
-    def about_row(self, row: int, column: str | None, message: str, unit: str = "row") -> None:
-        self._rows[unit, column, message].add(row)
+    def about_row(self, row: int, column: str | None, message: str) -> None:
+        if (column, message) not in self._rows:
+            if len(self._rows) >= MAX_WARNINGS or self._kinds[column] >= _WARNINGS_A_COLUMN:
+                self._others.add(row)
+                return
+            self._kinds[column] += 1
+            self._rows[column, message] = RowList()
+        self._rows[column, message].add(row)
 
     def messages(self) -> list[str]:
-        return self._general + [
-            listed(sorted(rows), unit) + (f', column "{column}"' if column else "") + f": {message}"
-            for (unit, column, message), rows in self._rows.items()
+        messages = self._general + [
+            rows.spelled(self.unit) + (f', column "{column}"' if column else "") + f": {message}"
+            for (column, message), rows in self._rows.items()
         ]
+        if self._others.count:
+            messages.append(f"{self._others.spelled(self.unit)}: further warnings, which are left out")
+        return [_cut(message) for message in messages]

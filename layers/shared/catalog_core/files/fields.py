@@ -4,93 +4,99 @@ from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
 
-from catalog_core.files import units, values
-from catalog_core.files.barcodes import gtin_field
+from catalog_core.files import units, values, words
+from catalog_core.files.barcodes import GTIN_FIELDS, gtin_field
+from catalog_core.files.cells import quoted
 from catalog_core.files.draft import Draft, Read
 from catalog_core.files.numbers import Number, tidy
+from catalog_core.files.options import METADATA, map_hint
+from catalog_core.files.prices import Prices
 from catalog_core.files.table import Table
 
-NUMBER_FIELDS = (*units.MONEY, "stock", *units.MEASURES)
+NUMBER_ROLES = (*units.MONEY_ROLES, "stock", *units.MEASURES)
 
 
 def by_rule(rule: Callable[[str], object]) -> Read:
     return lambda _draft, cell, _index: rule(cell)
 
 
-def field_readers(table: Table) -> dict[str, Read | None]:
-    """In the order in which fields are filled. None takes the text as it is."""
-    code = by_rule(values.code)
+def field_readers(table: Table, prices: Prices) -> dict[str, Read | None]:
+    """For each role, in the order in which fields are filled. None takes the text as it is."""
     return {
         "externalSystem": None,
         "name": None,
         "sku": code,
         "description": None,
-        "itemType": by_rule(values.item_type),
-        "status": by_rule(values.status),
-        "currency": by_rule(lambda cell: units.currency_of(cell.upper()) or str(cell)),
-        **dict.fromkeys(units.MONEY, partial(money, table)),
-        "stock": partial(_stock, table),
+        "itemType": _item_type,
+        "status": status,
+        "currency": prices.currency,
+        "salePrice": prices.sale,
+        "price": prices.regular if "salePrice" in table.columns.at else prices.amount,
+        "compareAtPrice": prices.amount,
+        "cost": prices.amount,
+        "stock": partial(stock, table),
         **{field: partial(measure, table, field, _header_unit(table, field)) for field in units.MEASURES},
-        **dict.fromkeys(("barcode", "gtin8", "gtin12", "gtin13", "gtin14"), partial(_barcode, table)),
+        **dict.fromkeys(("barcode", *GTIN_FIELDS), partial(_barcode, table)),
         "ncm": partial(_tax_code, table, 8),
         "cest": partial(_tax_code, table, 7),
         **dict.fromkeys(("itemCode", "mpn", "serviceCode", "groupId"), code),
         **dict.fromkeys(("pricingModel", "category", "brand", "sourceUpdatedAt")),
-        "options": by_rule(_options),
+        "options": by_rule(values.options),
     }
 
 
-def money(table: Table, draft: Draft, cell: str, index: int) -> Number:
-    number, label = table.number(cell, index)
-    if label:
-        if not units.is_currency(label):
-            raise ValueError(f'"{cell}" is not an amount of money')
-        written, expected = units.currency_of(label), draft.payload.get("currency")
-        if written and expected and written != expected:
-            raise ValueError(f'"{cell}" is in {written}, and the currency is {expected}')
-    return tidy(number)
+def code(_draft: Draft, cell: str, _index: int) -> str:
+    return values.code(cell)
+
+
+def status(draft: Draft, cell: str, index: int) -> str:
+    return words.status(cell, draft.columns.header[index]) or _refuse_word(draft, index, "active, draft or archived")
+
+
+def _item_type(draft: Draft, cell: str, index: int) -> str:
+    return words.item_type(cell) or _refuse_word(draft, index, "product, service, digital or bundle")
+
+
+def _refuse_word(draft: Draft, index: int, choices: str) -> str:
+    hint = map_hint(draft.columns.names[index], METADATA)
+    raise ValueError(f"{quoted(draft.cells[index])} is not {choices}; if the column means something else, give {hint}")
 
 
 def measure(table: Table, field: str, factor: Decimal, _draft: Draft, cell: str, index: int) -> Number | None:
     number, label = table.number(cell, index)
     if label:
-        if values.fold(label) not in units.MEASURES[field]:
+        if words.fold(label) not in units.MEASURES[field]:
             raise ValueError(f'"{cell}" is not a number, or "{label}" is not a known unit of {field}')
-        factor = units.MEASURES[field][values.fold(label)]
+        factor = units.MEASURES[field][words.fold(label)]
+    if number and number < 0:
+        raise ValueError("must not be negative")
     return tidy(number * factor) if number else None
 
 
 def _header_unit(table: Table, field: str) -> Decimal:
-    return units.MEASURES[field].get(values.fold(table.columns.label(field)), Decimal(1))
+    return units.MEASURES[field].get(words.fold(table.columns.label(field)), Decimal(1))
 
 
-def _stock(table: Table, _draft: Draft, cell: str, index: int) -> Number:
+def stock(table: Table, _draft: Draft, cell: str, index: int) -> Number | None:
     number, label = table.number(cell, index)
-    if label and values.fold(label) not in units.PIECES:
+    if label and words.fold(label) not in units.PIECES:
         raise ValueError(f'"{cell}" is not a number')
-    return tidy(number)
+    return number
 
 
 def _barcode(table: Table, draft: Draft, cell: str, index: int) -> None:
     barcode = values.barcode(cell)
     found = gtin_field(barcode)
-    if found and draft.payload.setdefault(*found) == found[1]:
-        draft.origins[found[0]] = (draft.row, draft.names[index])
-    else:
+    if not found or draft.payload.setdefault(*found) != found[1]:
         draft.left[index] = barcode
         reason = "a second GTIN of that length" if found else "not a GTIN of 8, 12, 13 or 14 digits"
-        table.warnings.about_row(draft.row, draft.names[index], f"{reason}, so it is kept in metadata")
+        table.warnings.about_row(draft.row, table.columns.names[index], f"{reason}, so it is kept in metadata")
 
 
 def _tax_code(table: Table, length: int, draft: Draft, cell: str, index: int) -> str | None:
     digits = values.tax_code(cell, length)
     if digits is None:
-        draft.left[index] = cell
-        table.warnings.about_row(draft.row, draft.names[index], f"not {length} digits, so it is kept in metadata")
+        draft.keep(index)
+        message = f"not {length} digits, so it is kept in metadata"
+        table.warnings.about_row(draft.row, table.columns.names[index], message)
     return digits
-
-
-def _options(cell: str) -> dict[str, str]:
-    if options := values.named_values(cell):
-        return options
-    raise ValueError('must be names and values, such as "Colour:Blue;Size:M"')

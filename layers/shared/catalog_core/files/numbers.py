@@ -6,16 +6,23 @@ from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
+from catalog_core.files.units import is_currency
+from catalog_core.files.values import unwrapped
+
 Number = int | Decimal
 
-# Digits, with what may stand around them: a sign, a currency or a unit, and the apostrophe that marks text in a sheet.
+# Digits, with what may stand around them: a sign, and a currency or a unit.
 _PARTS = re.compile(
-    r"'?(?P<sign>[-+]?) ?(?P<before>[^\d\s.,+()'-]{0,4}|R\$\.) ?(?P<late_sign>-?) ?"
+    r"(?P<sign>[-+]?) ?(?P<before>[^\d\s.,+()'-]{0,4}|R\$\.|S/\.) ?(?P<late_sign>-?) ?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<exponent>[eE][-+]?\d{1,3})? ?(?P<after>[^\d\s.,+()-]{0,12})\.?",
     re.ASCII,
 )
-_PLAIN = re.compile(r"[0-9]{1,15}(?:[.,][0-9]{1,2})?")
-_TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019", "--'")
+_PLAIN = re.compile(r"([0-9]{1,15})(?:[.,]([0-9]{1,2}))?")
+_BRACKETED = re.compile(r"(?P<before>[^()\d]*)\((?P<inside>[^()]+)\)(?P<after>[^()\d]*)")
+_NO_CENTS = re.compile(r"(?<=\d)[.,]--?")
+_PLACEHOLDER = re.compile(r"(?:([^\s-]{1,4}) ?)?-+(?: ?([^\s-]{1,4}))?|n[/.]?[ad]\.?|null", re.IGNORECASE)
+_LONGEST = 100
+_TYPOGRAPHY = str.maketrans("\u2212\u2013\u2014\u2019", "---'")
 
 
 def _spelling(mark: str, group: str) -> re.Pattern[str]:
@@ -32,6 +39,7 @@ class Reading(NamedTuple):
 
     values: dict[str, Decimal]
     label: str = ""  # the currency or unit beside it
+    groups_thousands: bool = False  # with a point or a comma
 
     @property
     def evidence(self) -> str | None:
@@ -39,33 +47,60 @@ class Reading(NamedTuple):
         return next(iter(self.values)) if len(self.values) == 1 else None
 
 
-@lru_cache(maxsize=8192)
 def readings(text: str) -> Reading:
-    if not text.isascii():
-        text = normalize("NFKC", text).translate(_TYPOGRAPHY)
-    parts = _PARTS.fullmatch(text)
+    return _readings(text) if len(text) <= _LONGEST else Reading({})
+
+
+@lru_cache(maxsize=8192)
+def _readings(text: str) -> Reading:
+    parts = _PARTS.fullmatch(_with_leading_sign(_bare(text)))
     if parts is None:
         return Reading({})
     sign, before, late_sign, digits, exponent, after = parts.groups("")
     if (sign and late_sign) or (before and after and before != "$"):
         return Reading({})
     values = {}
+    groups_thousands = False
     for mark, spelling in _SPELLINGS.items():
         if found := spelling.fullmatch(digits):
             whole, fraction = found.groups("")
-            if not whole.isdigit():
-                if exponent and whole:
-                    continue
-                whole = re.sub(r"\D", "", whole)
+            if exponent and whole and not whole.isdigit():
+                continue
+            groups_thousands |= "." in whole or "," in whole
+            whole = re.sub(r"\D", "", whole)
             values[mark] = Decimal(f"{sign or late_sign}{whole}.{fraction}{exponent}")
-    return Reading(values, after or before.rstrip("."))
+    return Reading(values, after or before.rstrip("."), groups_thousands)
+
+
+def _bare(text: str) -> str:
+    """Without typography, and without the guards that keep a spreadsheet from reading it as a formula."""
+    if not text.isascii():
+        text = normalize("NFKC", text).translate(_TYPOGRAPHY)
+    return " ".join(unwrapped(text).strip("'").split())
+
+
+def _with_leading_sign(text: str) -> str:
+    """Accountants write -2 as (2) or 2-. But 2,- is a price with no cents."""
+    if bracketed := _BRACKETED.fullmatch(text):
+        return f"-{bracketed['before']}{bracketed['inside'].strip()}{bracketed['after']}"
+    text = _NO_CENTS.sub("", text)
+    return f"-{text[:-1].rstrip()}" if text.endswith("-") else text
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether a cell says that it has no number."""
+    found = _PLACEHOLDER.fullmatch(_bare(text[:_LONGEST]))
+    return found is not None and all(map(is_currency, filter(None, found.groups())))
 
 
 def plain_number(text: str) -> Number | None:
     """The quick way for the commonest spellings, which have one reading only."""
-    if _PLAIN.fullmatch(text):
-        return int(text) if text.isdigit() else Decimal(text.replace(",", "."))
-    return None
+    found = _PLAIN.fullmatch(text)
+    if found is None:
+        return None
+    whole, fraction = found.groups("")
+    fraction = fraction.rstrip("0")
+    return Decimal(f"{whole}.{fraction}") if fraction else int(whole)
 
 
 def tidy(number: Number) -> Number:

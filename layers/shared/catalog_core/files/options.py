@@ -1,17 +1,29 @@
 """What the user says about a file, and the ways in which a whole file is refused. Imports nothing heavy."""
 
 import io
+import shlex
 from collections.abc import Callable
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from catalog_core.content import fields
+from catalog_core.files.vocabulary import PLAIN, STAND_IN_FOR
 
 MAX_UNPACKED_BYTES = 200 * 1024**2
 MAX_JSON_LINES_BYTES = 2 * 1024**3
 
-TABLE_FORMATS = ("plain", "shopify", "shopify-inventory", "woocommerce", "google", "bling", "tiny", "nuvemshop")
+TABLE_FORMATS = (
+    "plain",
+    "shopify",
+    "shopify-inventory",
+    "woocommerce",
+    "google",
+    "bling",
+    "tiny",
+    "nuvemshop",
+    "export",
+)
 JSON_FORMATS = ("json", "jsonl")
 FORMATS = (*TABLE_FORMATS, *JSON_FORMATS)
 
@@ -26,6 +38,7 @@ MAP_TARGETS = (
     *("serviceCode", "pricingModel", "externalSystem", "sourceUpdatedAt", METADATA),
 )
 
+NEEDS_SYSTEM = "give --system NAME: the shop or ERP that these products come from"
 _DECIMAL_MARKS = {".": "point", "point": "point", "dot": "point", ",": "comma", "comma": "comma"}
 
 
@@ -80,6 +93,12 @@ def place(unit: str, row: int, column: str | None = None) -> str:
     return f'{unit} {row}, column "{column}"' if column else f"{unit} {row}"
 
 
+def map_hint(column: str, field: str) -> str:
+    """The option that maps a column, ready to paste into a shell."""
+    argument = f"{' '.join(column.split())}={field}"
+    return f"--map {shlex.quote(argument)}" if set(argument) & set('"$`\\!') else f'--map "{argument}"'
+
+
 def _format(given: str) -> str:
     if given.lower() not in FORMATS:
         raise ValueError(f"must be one of {', '.join(FORMATS)}")
@@ -100,11 +119,9 @@ def _encoding(given: str) -> str:
 
 
 def _target(given: str) -> str:
-    from catalog_core.files.formats.plain import Plain
-
     field = given.strip()
     if field in (IGNORED, METADATA) or (field.startswith(OPTION) and field != OPTION):
         return field
-    if found := Plain.vocabulary.match(field):
-        return found[0]
+    if found := PLAIN.match(field):
+        return found.role if found.role in MAP_TARGETS else STAND_IN_FOR[found.role]
     raise WrongOption(f'--map: "{field}" is not a field; the fields are {", ".join(MAP_TARGETS)}, {OPTION}NAME', "map")

@@ -1,26 +1,29 @@
 """The one way in: a path, and the entries that it holds."""
 
-import gzip
+import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from catalog_core.base.times import Clock
+from catalog_core.files.coverage import Coverage
 from catalog_core.files.delimited import text_grids
 from catalog_core.files.entries import Column, Entry, Warnings
-from catalog_core.files.header import open_table
-from catalog_core.files.json_items import json_entries, starts_like_json
-from catalog_core.files.options import (
-    IGNORED,
-    JSON_FORMATS,
-    METADATA,
-    FileError,
-    ReadOptions,
-    WrongOption,
-    checked_options,
-)
+from catalog_core.files.formats.base import Format
+from catalog_core.files.header import open_feed, open_table
+from catalog_core.files.json_items import json_entries
+from catalog_core.files.json_values import open_json
+from catalog_core.files.options import JSON_FORMATS, FileError, ReadOptions, WrongOption, checked_options
+from catalog_core.files.source import Source, as_text
 from catalog_core.files.table_items import table_entries
-from catalog_core.files.workbook import SIGNATURES, sheet_grids
+
+_START_BYTES = 64 * 1024
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MARKUP = re.compile(rb"<[?!a-zA-Z]")
+_XML_FEED = re.compile(rb"<(?:\w+:)?(?:rss|feed|RDF)[\s>]")
+_HTML = re.compile(rb"<(?:!doctype\s+html|html|head|body|div|br|p|h1|script|meta)[\s>/]|^<table", re.IGNORECASE)
+_BYTE_ORDER_MARKS = b"\xef\xbb\xbf\xff\xfe"
+_LINES_SUFFIXES = (".jsonl", ".ndjson")
 
 
 class CatalogFile(NamedTuple):
@@ -32,7 +35,7 @@ class CatalogFile(NamedTuple):
 
 
 def read_file(path: Path, options: ReadOptions, *, name: str | None = None, check: bool = True) -> CatalogFile:
-    """Opens a table, a workbook or a JSON file of products, gzipped or not. `name` is the user's name for it.
+    """Opens a table, a workbook, an XML feed or a JSON file, gzipped or not. `name` is the user's name for it.
 
     `entries` streams an `Entry` for each product, once, and not always in the order of the rows. With `check`,
     `parse_item` has accepted each one that has no `error`. `warnings.messages()` is complete once they have run out.
@@ -41,31 +44,49 @@ def read_file(path: Path, options: ReadOptions, *, name: str | None = None, chec
     Lines can raise FileError from `entries` too; what came before it is then not the whole file.
     """
     options = checked_options(options)
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise WrongOption(error.strerror or "it cannot be opened") from None
-    if data.startswith(b"\x1f\x8b"):
-        data = gzip.decompress(data)
-    if not data or data.isspace():
+    source, warnings = Source(path), Warnings()
+    check_at = Clock().now() if check else None
+    suffix = PurePath((name or path.name).lower().removesuffix(".gz")).suffix
+    kind = _kind(source.start(_START_BYTES), suffix, options.format)
+    if kind == "json":
+        file = open_json(source, options, suffix in _LINES_SUFFIXES, warnings)
+        format_name, entries = json_entries(file, options, warnings, check_at)
+        return CatalogFile(format_name, warnings.unit, entries, warnings)
+    form = _open_table(kind, source, options, warnings)
+    coverage = Coverage(form)
+    return CatalogFile(form.name, warnings.unit, table_entries(form, coverage, check_at), warnings, coverage.columns())
+
+
+def _kind(start: bytes, suffix: str, wanted: str | None) -> str:
+    """By the content, where that tells: a download may have any name."""
+    if start.startswith(_WORKBOOK):
+        if wanted in JSON_FORMATS:
+            raise WrongOption(f"it is a workbook, and --format says {wanted}", "format")
+        return "workbook"
+    # Without the zero bytes, the ASCII in UTF-16 is as it is in any other encoding.
+    text = start.replace(b"\0", b"").lstrip(_BYTE_ORDER_MARKS).lstrip()
+    if not text and len(start) < _START_BYTES:
         raise FileError("it is empty")
-    warnings, now = Warnings(), Clock().now() if check else None
-    if data.startswith(SIGNATURES):
-        if options.format in JSON_FORMATS:
-            raise WrongOption(f"it is a workbook, and --format says {options.format}", "format")
-        grids = sheet_grids(data, options.sheet)
-    elif _is_json(Path((name or path.name).removesuffix(".gz")), data, options.format):
-        return CatalogFile(*json_entries(data, options, warnings, now), warnings)
-    else:
-        grids = text_grids(data, options.encoding, warnings)
-    form = open_table(grids, options, warnings)
-    roles = {index: role for role, index in form.at.items()} | dict.fromkeys(form.columns.ignored, IGNORED)
-    columns = [Column(header, roles.get(index, METADATA)) for index, header in enumerate(form.columns.names)]
-    return CatalogFile(form.name, "row", table_entries(form, options, now), warnings, columns)
-
-
-def _is_json(path: Path, data: bytes, wanted: str | None) -> bool:
+    if _MARKUP.match(text):
+        if _HTML.search(text[:2000]) and not _XML_FEED.search(text):
+            raise FileError("it is an HTML page, such as a login or an error page; save a table in it as CSV or xlsx")
+        if wanted not in (None, "google"):
+            raise WrongOption(f"it is XML, and --format says {wanted}", "format")
+        return "xml"
     if wanted not in (None, "shopify"):
-        return wanted in JSON_FORMATS
-    suffix = path.suffix.lower()
-    return suffix in (".json", ".jsonl", ".ndjson") or (suffix not in (".csv", ".tsv") and starts_like_json(data))
+        return "json" if wanted in JSON_FORMATS else "text"
+    opens_like_json = re.match(rb'\{\s*["}]|\[\s*[{\]]', text)
+    return "json" if opens_like_json or suffix in (".json", *_LINES_SUFFIXES) else "text"
+
+
+def _open_table(kind: str, source: Source, options: ReadOptions, warnings: Warnings) -> Format:
+    # The libraries for workbooks and XML are loaded only for a file that needs them.
+    if kind == "workbook":
+        from catalog_core.files.workbook import sheet_grids
+
+        return open_table(sheet_grids(source.whole(), options.sheet), options, warnings)
+    if kind == "xml":
+        from catalog_core.files.xml_feed import feed_table
+
+        return open_feed(*feed_table(source.whole(), options.encoding), options, warnings)
+    return open_table(text_grids(as_text(source.whole(), options.encoding, warnings)), options, warnings)

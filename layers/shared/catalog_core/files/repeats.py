@@ -1,39 +1,48 @@
 """Keys and SKUs that a file has more than once. No rule here depends on the order of the rows."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from catalog_core.files.cells import Row, quoted
+from catalog_core.files.entries import RowList
 
 
-class Sighting(NamedTuple):
-    row: int
-    key: str
-    sku: str
-    digest: int  # of all its cells
+class RepeatedSkus:
+    """A SKU is unique in a catalog, so one that several items have goes to `itemCode` on all of them."""
+
+    def __init__(self) -> None:
+        self._holders: dict[str, Hashable] = {}
+        self._repeated: set[str] = set()
+
+    def see(self, sku: str | None, key: Hashable) -> None:
+        if sku and self._holders.setdefault(sku, key) != key:
+            self._repeated.add(sku)
+
+    def demote(self, payload: dict[str, Any]) -> str | None:
+        """Call it once every item has been seen. Gives a warning if it moved the SKU."""
+        if str(payload.get("sku", "")) not in self._repeated:
+            return None
+        payload["itemCode"] = payload.pop("sku")
+        return f"the SKU {quoted(str(payload['itemCode']))} repeats, so it goes to itemCode"
 
 
-class Repeats(NamedTuple):
-    copies: set[int]  # rows that equal an earlier row
-    clashes: dict[int, list[int]]  # for a row, all the rows that have its key and differ
-    skus: set[str]  # those of more than one item
+class RepeatedKeys:
+    def __init__(self) -> None:
+        self._digests: dict[str, int] = {}  # of the cells of each key's first row
+        self.copies: set[int] = set()  # the rows that equal that first row
+        self.clashes: dict[str, RowList] = {}  # the keys of rows that differ
 
+    def see(self, key: str, row: Row) -> None:
+        digest = hash(tuple(row.cells))
+        if key not in self._digests:
+            self._digests[key] = digest
+        elif self._digests[key] == digest:
+            self.copies.add(row.number)
+        elif key not in self.clashes:
+            self.clashes[key] = RowList()
 
-def find_repeats(sightings: Iterable[Sighting]) -> Repeats:
-    first: dict[str, Sighting] = {}
-    rivals: defaultdict[str, dict[int, int]] = defaultdict(dict)
-    holders: dict[str, str] = {}
-    repeats = Repeats(set(), {}, set())
-    for sighting in sightings:
-        row, key, sku, digest = sighting
-        if sku and holders.setdefault(sku, key) != key:
-            repeats.skus.add(sku)
-        earlier = first.setdefault(key, sighting)
-        if earlier is not sighting:
-            rivals[key].setdefault(earlier.digest, earlier.row)
-            if rivals[key].setdefault(digest, row) != row:
-                repeats.copies.add(row)
-    for versions in rivals.values():
-        if len(versions) > 1:
-            rows = list(versions.values())
-            repeats.clashes.update(dict.fromkeys(rows, rows))
-    return repeats
+    def list_clashes(self, keyed_rows: Iterable[tuple[str, Row]]) -> None:
+        """Takes another pass, which few files need."""
+        for key, row in keyed_rows:
+            if key in self.clashes and row.number not in self.copies:
+                self.clashes[key].add(row.number)

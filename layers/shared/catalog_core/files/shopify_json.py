@@ -1,39 +1,98 @@
 """Shopify's product JSON, from the REST Admin API or a webhook, as upsert payloads."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from catalog_core.files.barcodes import gtin_field
+from catalog_core.files.barcodes import GTIN_FIELDS, gtin_field
+from catalog_core.files.repeats import RepeatedSkus
 
 Json = Mapping[str, Any]
 
+# A key of the body, and what it speaks for.
+_PRODUCT_COVERS = {
+    "id": ("/metadata/source/product_id",),
+    "title": ("name",),
+    "body_html": ("description",),
+    "status": ("status",),
+    "published_at": ("status",),
+    "vendor": ("brand",),
+    "product_type": ("category",),
+    "tags": ("tags",),
+    "handle": ("groupId",),
+    "images": ("media",),
+}
+_VARIANT_COVERS = {
+    "sku": ("sku", "itemCode"),
+    "price": ("price",),
+    "compare_at_price": ("compareAtPrice",),
+    "grams": ("weight",),
+    "barcode": (*GTIN_FIELDS, "/metadata/source/barcode"),
+}
 
-def shopify_items(product: Json, system: str = "shopify", currency: str | None = None) -> list[dict[str, Any]]:
+
+class PartialItem(dict[str, Any]):
+    """A payload that speaks only for `fields`. The item's other fields stay as they are."""
+
+    fields: tuple[str, ...] = ()
+
+
+class MissingVariants(ValueError):
+    """The body details only some variants. `items` are those, and `missing` the IDs of the others."""
+
+    def __init__(self, items: list[PartialItem], missing: list[str]) -> None:
+        total = len(items) + len(missing)
+        super().__init__(f"the body details only {len(items):,} of its {total:,} variants; fetch the whole product")
+        self.items = items
+        self.missing = missing
+
+
+def shopify_items(product: Json, system: str = "shopify", currency: str | None = None) -> list[PartialItem]:
     """One payload for each variant, keyed by the variant's ID.
 
-    Raises ValueError for a body that is not a product with variants, such as that of `products/delete`.
+    Raises ValueError for a body that is not a product with variants, such as that of `products/delete`, and its
+    subclass MissingVariants for one that leaves some out.
     """
-    if not isinstance(product, Mapping) or not _objects(product, "variants"):
-        raise ValueError('must be a Shopify product with a list of "variants"')
-    items = [{"externalSystem": system} | _item(product, variant, currency) for variant in product["variants"]]
-    skus = Counter(item.get("sku") for item in items)
+    items = variant_items(product, system, currency)
+    skus = RepeatedSkus()
     for item in items:
-        if "sku" in item and skus[item["sku"]] > 1:
-            item["itemCode"] = item.pop("sku")
+        skus.see(item.get("sku"), item["externalId"])
+    for item in items:
+        skus.demote(item)
+    if missing := missing_variants(product):
+        raise MissingVariants(items, missing)
     return items
 
 
-def _item(product: Json, variant: Json, currency: str | None) -> dict[str, Any]:
+def variant_items(product: Json, system: str, currency: str | None) -> list[PartialItem]:
+    """Of the variants that the body details, with their SKUs as they are."""
+    if not isinstance(product, Mapping) or not _objects(product, "variants"):
+        raise ValueError('must be a Shopify product with a list of "variants"')
+    return [_item(product, variant, system, currency) for variant in product["variants"]]
+
+
+def missing_variants(product: Json) -> list[str]:
+    """A webhook lists all of a product's variants in `variant_gids`, and details only the first 100."""
+    listed = [_text(gid.get("admin_graphql_api_id")).rpartition("/")[2] for gid in _objects(product, "variant_gids")]
+    detailed = {_text(variant.get("id")) for variant in product["variants"]}
+    return [identifier for identifier in dict.fromkeys(listed) if identifier not in detailed]
+
+
+def hides_tracking(variant: Json) -> bool:
+    """Without `inventory_management`, a quantity of 0 may be an empty shelf, or a variant that nobody counts."""
+    return "inventory_quantity" in variant and "inventory_management" not in variant
+
+
+def _item(product: Json, variant: Json, system: str, currency: str | None) -> PartialItem:
     if not _text(variant.get("id")):
         raise ValueError('has a variant with no "id"')
     barcode = _text(variant.get("barcode"))
     gtin = gtin_field(barcode)
     source = {"product_id": _text(product.get("id")), "barcode": "" if gtin else barcode}
     tags = product.get("tags")
-    item = {
+    payload = {
+        "externalSystem": system,
         "externalId": _text(variant["id"]),
         "name": product.get("title"),
         "sku": _text(variant.get("sku")),
@@ -42,7 +101,7 @@ def _item(product: Json, variant: Json, currency: str | None) -> dict[str, Any]:
         "price": variant.get("price"),
         "compareAtPrice": variant.get("compare_at_price"),
         "currency": currency,
-        "stock": variant.get("inventory_quantity") if variant.get("inventory_management", True) else None,
+        "stock": variant.get("inventory_quantity") if variant.get("inventory_management") else None,
         "weight": _kilograms(variant.get("grams")),
         **dict([gtin] if gtin else []),
         "brand": product.get("vendor"),
@@ -54,7 +113,21 @@ def _item(product: Json, variant: Json, currency: str | None) -> dict[str, Any]:
         "metadata": {"source": _present(source)} if any(source.values()) else None,
         "sourceUpdatedAt": _latest(product.get("updated_at"), variant.get("updated_at")),
     }
-    return _present(item)
+    item = PartialItem(_present(payload))
+    item.fields = tuple(sorted(set(_covered(product, variant, currency))))
+    return item
+
+
+def _covered(product: Json, variant: Json, currency: str | None) -> Iterator[str]:
+    for part, covers in ((product, _PRODUCT_COVERS), (variant, _VARIANT_COVERS)):
+        for key in covers.keys() & part.keys():
+            yield from covers[key]
+    if currency:
+        yield "currency"
+    if "inventory_management" in variant and ("inventory_quantity" in variant or not variant["inventory_management"]):
+        yield "stock"
+    if "options" in product and "option1" in variant:
+        yield "options"
 
 
 def _status(product: Json) -> str:

@@ -1,16 +1,20 @@
 """A table under its header: its rows, and the numbers in them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice
 
-from catalog_core.files.cells import Grid, NumberCell, Row
+from catalog_core.files.cells import Grid, NumberCell, Row, quoted
 from catalog_core.files.columns import Columns
 from catalog_core.files.entries import Warnings
-from catalog_core.files.numbers import Number, plain_number, readings
+from catalog_core.files.numbers import Number, is_placeholder, plain_number, readings, tidy
+from catalog_core.files.options import FileError
 
+MAX_ROWS = 5_000_000
+_MAX_CELLS = 400_000_000
 _SAMPLED_ROWS = 50
+_MARKS = {"point": ".", "comma": ","}
 
 
 class Table:
@@ -19,75 +23,111 @@ class Table:
         self.warnings = warnings
         self._grid = grid
         self._header = header
-        self._decimal = decimal
-        self.number_columns: Sequence[int] = ()
-        self.usual_mark: str | None = None  # where the format has one
+        self._decimal = _MARKS.get(decimal or "")
+        # The format sets these two. Each column of numbers has the decimal mark that is usual in it, or None.
+        self.number_columns: Mapping[int, str | None] = {}
+        self.unguard: Callable[[list[str]], list[str]] | None = None
 
-    def rows(self) -> Iterator[Row]:
-        """The rows that have something in them, each as wide as the header. May be called again."""
-        width = len(self._header.cells)
+    def rows(self, *, warn: bool = False) -> Iterator[Row]:
+        """The rows that have something in them, each as wide as the header unless it is damaged. Repeatable."""
+        header, width, ignored = self._header.cells, len(self._header.cells), self.columns.ignored
+        last_row = self._header.number + min(MAX_ROWS, _MAX_CELLS // width)
         for row in self._body():
-            if row.cells == self._header.cells:
-                self.warnings.about_row(row.number, None, "skipped, as it repeats the header")
+            if row.number > last_row:
+                raise FileError(f"it has more than {last_row - self._header.number:,} rows; split it")
+            if row.cells == header:
+                if warn:
+                    self.warnings.about_row(row.number, None, "skipped, as it repeats the header")
                 continue
             if len(row.cells) != width and not row.damage:
-                row = self._fitted(row, width)
-            for index in () if row.damage else self.columns.ignored:
-                row.cells[index] = ""
+                self._fit(row, width, warn)
+            if not row.damage:
+                for index in ignored:
+                    row.cells[index] = ""
+                if self.unguard:
+                    row.cells = self.unguard(row.cells)
             yield row
 
-    def number(self, cell: str, index: int) -> tuple[Number, str]:
-        """A cell's value, and the currency or unit beside it."""
+    def sound_rows(self, *, warn: bool = False) -> Iterator[Row]:
+        return (row for row in self.rows(warn=warn) if not row.damage)
+
+    def filled_cells(self, index: int) -> Iterator[str]:
+        return (cell for row in self.sound_rows() if (cell := row.cells[index]))
+
+    def number(self, cell: str, index: int) -> tuple[Number | None, str]:
+        """A cell's value, or None for a stand-in for a blank, and the currency or unit beside it."""
         if (plain := plain_number(cell)) is not None:
             return plain, ""
         if type(cell) is NumberCell:
-            return Decimal(cell), ""
-        values, label = readings(cell)
+            return tidy(Decimal(cell)), ""
+        values, label, _ = readings(cell)
         point, comma = values.get("."), values.get(",")
-        if point is None:
-            if comma is None:
-                raise ValueError(f'"{cell[:60]}" is not a number')
-            return comma, label
-        if comma is None or comma == point:
-            return point, label
-        marks = self._marks[index]
-        mark = next(iter(marks)) if len(marks) == 1 else self._decimal
-        if mark is None and self.usual_mark and self.usual_mark in cell and not marks:
-            mark = self.usual_mark
-        if mark is None:
-            raise ValueError(
-                f'"{cell}" could be {point.normalize():f} or {comma.normalize():f}, and its column does not settle '
-                "it; give --decimal point or --decimal comma"
-            )
-        return values[mark], label
+        if point is not None and comma is not None and point != comma:
+            mark = self._decimal_mark(cell, index)
+            if mark is None:
+                raise ValueError(
+                    f'"{cell}" could be {point.normalize():f} or {comma.normalize():f}, and its column does not '
+                    "settle it; give --decimal point or --decimal comma"
+                )
+            return tidy(values[mark]), label
+        for value in values.values():
+            return tidy(value), label
+        if is_placeholder(cell):
+            return None, ""
+        raise ValueError(f"{quoted(cell)} is not a number")
+
+    def _decimal_mark(self, cell: str, index: int) -> str | None:
+        """For a cell such as 1.500."""
+        by_column, with_thousands = self._marks
+        own = by_column[index]
+        if len(own) == 1:
+            return next(iter(own))
+        if self._decimal or own:
+            return self._decimal
+        usual = self.number_columns[index]
+        if usual and usual in cell:
+            return usual
+        # A file that writes 1.249,50 groups thousands with a point. That says nothing of a comma in another column.
+        return next(iter(with_thousands)) if len(with_thousands) == 1 and not with_thousands & set(cell) else None
 
     @cached_property
-    def _marks(self) -> dict[int, set[str]]:
-        """The decimal marks that each column shows. It takes a pass of its own, which most files never need."""
-        marks: dict[int, set[str]] = {index: set() for index in self.number_columns}
-        for row in self.rows():
-            for index, seen in () if row.damage else marks.items():
+    def _marks(self) -> tuple[dict[int, set[str]], set[str]]:
+        """The decimal marks of each column, and of all cells that group thousands. Few files need this pass."""
+        by_column: dict[int, set[str]] = {index: set() for index in self.number_columns}
+        with_thousands = set()
+        for row in self.sound_rows():
+            for index, seen in by_column.items():
                 cell = row.cells[index]
-                if cell and type(cell) is not NumberCell and (mark := readings(cell).evidence):
+                if not cell or cell.isdigit() or type(cell) is NumberCell:
+                    continue
+                reading = readings(cell)
+                if mark := reading.evidence:
                     seen.add(mark)
-        return marks
+                    if reading.groups_thousands:
+                        with_thousands.add(mark)
+        return by_column, with_thousands
 
     def _body(self) -> Iterator[Row]:
-        return (row for row in islice(self._grid.rows(), self._header.number, None) if any(row.cells))
+        return (row for row in islice(self._grid.rows(), self._header.number, None) if any(row.cells) or row.damage)
 
     @cached_property
     def _least_width(self) -> int:
-        return min(len(row.cells) for row in islice(self._body(), _SAMPLED_ROWS) if not row.damage)
+        sound = (row for row in self._body() if not row.damage)
+        return min(len(row.cells) for row in islice(sound, _SAMPLED_ROWS))
 
-    def _fitted(self, row: Row, width: int) -> Row:
-        counts = f"has {len(row.cells)} cells where the header has {width}"
-        if len(row.cells) > width:
+    def _fit(self, row: Row, width: int, warn: bool) -> None:
+        count = len(row.cells)
+        counts = f"has {count} cells where the header has {width}"
+        if count > width:
             # Even a blank cell too many means that the others have shifted, unless all rows end so.
-            if any(row.cells[width:]) or len(row.cells) > self._least_width:
-                return row._replace(damage=f"{counts}; a cell that holds the separator needs quotes around it")
-            return row._replace(cells=row.cells[:width])
-        if any(self._header.cells[len(row.cells) :]):
+            if any(row.cells[width:]) or count > self._least_width:
+                row.damage = f"{counts}; a cell that holds the separator needs quotes around it"
+            del row.cells[width:]
+            return
+        if any(self._header.cells[count:]):
             if row.unterminated:
-                return row._replace(damage=f"{counts}, and no line end; the file may be cut off")
-            self.warnings.about_row(row.number, None, "fewer cells than the header; the last columns are read as blank")
-        return row._replace(cells=row.cells + [""] * (width - len(row.cells)))
+                row.damage = f"{counts}, and no line end; the file may be cut off"
+            elif warn:
+                message = "fewer cells than the header; the last columns are read as blank"
+                self.warnings.about_row(row.number, None, message)
+        row.cells += [""] * (width - count)

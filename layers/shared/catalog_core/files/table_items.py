@@ -2,128 +2,123 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import compress
 
-from catalog_core.base.errors import Problem
-from catalog_core.content.payload import CONTENT_FIELDS
-from catalog_core.files.cells import Row
+from catalog_core.files.cells import Row, quoted
+from catalog_core.files.coverage import Coverage
 from catalog_core.files.draft import Draft
-from catalog_core.files.entries import Entry, EntryMaker, RowError, listed
+from catalog_core.files.entries import Entry, EntryMaker, RowError
 from catalog_core.files.formats.base import Format
-from catalog_core.files.numbers import tidy
-from catalog_core.files.options import OPTION, FileError, ReadOptions, WrongOption
-from catalog_core.files.repeats import Repeats, Sighting, find_repeats
-from catalog_core.files.table import Table
+from catalog_core.files.options import NEEDS_SYSTEM, FileError, WrongOption
+from catalog_core.files.repeats import RepeatedKeys, RepeatedSkus
 
 # A spreadsheet rewrites these on saving, which must not change an item.
 _TRUTH = {
-    **dict.fromkeys(("TRUE", "True", "VERDADEIRO"), "true"),
+    **dict.fromkeys(("TRUE", "True", "VERDADEIRO", "VERDADERO"), "true"),
     **dict.fromkeys(("FALSE", "False", "FALSO"), "false"),
 }
 
 
-def table_entries(form: Format, options: ReadOptions, now: int | None) -> Iterator[Entry]:
-    system = options.system
-    if system is None and not options.by_sku and "externalSystem" not in form.at:
-        raise WrongOption("give --system NAME: the shop or ERP that these products come from", "system")
-    damaged: list[Row] = []
-    sightings = []
-    row = None
-    for row in form.table.rows():
-        if row.damage:
-            damaged.append(row._replace(cells=[]))
-            continue
-        form.survey(row)
-        if key := form.key(row):
-            if "externalSystem" in form.at:
-                key = f"{form.cell(row, 'externalSystem').lower() or system}/{key}"
-            sightings.append(Sighting(row.number, key, form.sku(row), hash(tuple(row.cells))))
-    if row is None:
-        raise FileError("it has a header and no products")
-    parents = form.parent_rows()
-    return _entries(form, damaged, find_repeats(s for s in sightings if s.row not in parents), options, now)
+def table_entries(form: Format, coverage: Coverage, check_at: int | None) -> Iterator[Entry]:
+    """The first pass is made at once, so that its refusals come before any entry."""
+    if not (form.options.system or form.options.by_sku or "externalSystem" in form.at):
+        raise WrongOption(NEEDS_SYSTEM, "system")
+    reading = _Reading(form, coverage, EntryMaker(coverage.headers, form.options.by_sku, check_at))
+    reading.survey()
+    return reading.entries()
 
 
-def _entries(
-    form: Format, damaged: list[Row], repeats: Repeats, options: ReadOptions, now: int | None
-) -> Iterator[Entry]:
-    table, system = form.table, options.system
-    columns = {field: form.columns.names[index] for role, index in form.at.items() for field in _fields_of(role)}
-    maker = EntryMaker(columns, options.by_sku, now)
-    covered = None if options.replace else _covered(form, columns, options.by_sku)
-    nameless = [index for index, name in enumerate(table.columns.header) if not name]
-    for row in damaged:
-        # Its cells may have shifted, so not even its key is trusted.
-        yield maker.failed(row.number, {}, [RowError(None, row.damage or "")], covered)
-    for draft in form.drafts(row for row in table.rows() if not row.damage):
-        if draft.row in repeats.copies:
-            table.warnings.about_row(draft.row, None, "skipped, as it is a copy of an earlier row")
-            continue
-        payload = draft.payload
-        payload["externalSystem"] = payload["externalSystem"] or system
-        if draft.row in repeats.clashes:
-            _refuse_clash(draft, repeats.clashes[draft.row])
-        elif payload.get("sku") in repeats.skus:
-            _demote_sku(draft, table)
-        for index in nameless:
-            if draft.left[index]:
-                table.warnings.about_row(draft.row, draft.names[index], "has no header; it is kept in metadata")
-        if source := _other_cells(draft, table):
-            payload["metadata"] = {"source": source}
-        if options.by_sku:
-            del payload["externalSystem"], payload["externalId"]
-        if payload["name"] is None:
-            del payload["name"]
-        if draft.problems:
-            errors = [RowError(draft.origins.get(path, (0, None))[1], message) for path, message in draft.problems]
-            yield maker.failed(draft.row, payload, errors, covered)
+class _Reading:
+    def __init__(self, form: Format, coverage: Coverage, maker: EntryMaker) -> None:
+        self._form = form
+        self._table = form.table
+        self._coverage = coverage
+        self._maker = maker
+        self._keys = RepeatedKeys()
+        self._skus = RepeatedSkus()
+        self._has_damage = False
+        self._nameless: set[int] = set()  # the columns that have cells and no header
+        self._by_name = sorted((name, index) for index, name in enumerate(form.columns.names))
+
+    def survey(self) -> None:
+        form = self._form
+        nameless = [index for index, name in enumerate(form.columns.header) if not name]
+        has_products = False
+        for row in self._table.rows():
+            if row.damage:
+                self._has_damage = has_products = True
+                continue
+            if form.is_heading(row):
+                continue
+            has_products = True
+            form.survey(row)
+            if nameless:
+                self._nameless.update(index for index in nameless if row.cells[index])
+            if identity := form.identity(row):
+                self._keys.see(identity, row)
+                if not form.options.by_sku:
+                    self._skus.see(form.sku(row), identity)
+        if not has_products:
+            raise FileError("it has a header and no products")
+        if self._keys.clashes:
+            self._keys.list_clashes((form.identity(row), row) for row in self._table.sound_rows())
+        self._coverage.cover_metadata(sorted(self._nameless))
+
+    def entries(self) -> Iterator[Entry]:
+        for row in self._table.rows() if self._has_damage else ():
+            if row.damage:
+                # Its cells may have shifted, so not even its key is trusted.
+                yield self._maker.failed(row.number, {}, [RowError(None, row.damage)], self._coverage.usual)
+        for draft in self._form.drafts(self._product_rows()):
+            if draft.row in self._keys.copies:
+                self._table.warnings.about_row(draft.row, None, "skipped, as it is a copy of an earlier row")
+            else:
+                yield self._entry(draft)
+
+    def _product_rows(self) -> Iterator[Row]:
+        for row in self._table.sound_rows(warn=True):
+            if self._form.is_heading(row):
+                self._table.warnings.about_row(row.number, None, "skipped, as it holds only a heading or a total")
+            else:
+                yield row
+
+    def _entry(self, draft: Draft) -> Entry:
+        if self._keys.clashes:
+            self._refuse_clash(draft)
+        item_code = draft.payload.get("itemCode")
+        if warning := self._skus.demote(draft.payload):
+            self._table.warnings.about_row(draft.row, self._form.columns.name("sku"), warning)
+            if item_code not in (None, draft.payload["itemCode"]):
+                draft.keep(draft.at["itemCode"])
+        if self._form.keeps_other_cells and any(draft.left):
+            self._keep_other_cells(draft)
+        if draft.errors:
+            return self._maker.failed(draft.row, draft.payload, draft.errors, self._coverage.usual)
+        return self._maker.entry(draft.row, draft.payload, self._coverage.of(draft))
+
+    def _refuse_clash(self, draft: Draft) -> None:
+        form, row = self._form, Row(draft.row, draft.own_cells)
+        if rows := self._keys.clashes.get(form.identity(row)):
+            key = form.sku(row) if form.options.by_sku else form.key(row)
+            places = rows.spelled(self._table.warnings.unit)
+            message = f"the key {quoted(key)} is on {places}, which differ; each item needs a key of its own"
+            draft.refuse(form.key_column(row), message)
+
+    def _keep_other_cells(self, draft: Draft) -> None:
+        left = draft.left
+        for index in self._nameless:
+            if left[index]:
+                message = "has no header; it is kept in metadata"
+                self._table.warnings.about_row(draft.row, self._form.columns.names[index], message)
+        for index in self._table.number_columns:
+            if left[index]:
+                with suppress(ValueError):
+                    number, label = self._table.number(left[index], index)
+                    if number is not None and not label:
+                        left[index] = str(number)
+        source = {name: _TRUTH.get(cell) or str(cell) for name, index in self._by_name if (cell := left[index])}
+        # Only an export has metadata of its own, and then these are columns that someone added to it.
+        metadata = draft.payload.setdefault("metadata", {})
+        if not isinstance(metadata, dict) or not isinstance(metadata.setdefault("source", {}), dict):
+            draft.refuse(draft.at["metadata"], 'needs an object under "source", to keep the unknown columns in')
         else:
-            yield maker.entry(draft.row, payload, covered)
-
-
-def _fields_of(role: str) -> tuple[str, ...]:
-    if role.startswith(OPTION) or role.endswith("Value"):
-        return ("options",)
-    others = {"sku": ("sku", "itemCode"), "barcode": ("gtin8", "gtin12", "gtin13", "gtin14"), "published": ("status",)}
-    return others.get(role, (role,))
-
-
-def _covered(form: Format, columns: dict[str, str], by_sku: bool) -> frozenset[str]:
-    covered = set(columns) & CONTENT_FIELDS
-    if form.currency:
-        covered.add("currency")
-    if form.name_is_borrowed:
-        covered.remove("name")
-    if by_sku:
-        covered -= {"sku", "itemCode"}
-    names = [name for index, name in enumerate(form.columns.names) if index not in form.columns.ignored]
-    return frozenset(covered | {"/metadata/source/" + name.replace("~", "~0").replace("/", "~1") for name in names})
-
-
-def _refuse_clash(draft: Draft, rows: list[int]) -> None:
-    if key := draft.payload["externalId"]:
-        message = f'the key "{key}" is on {listed(rows)}, which differ; each item needs a key of its own'
-        draft.problems.append(Problem("externalId", message))
-
-
-def _demote_sku(draft: Draft, table: Table) -> None:
-    sku = draft.payload.pop("sku")
-    if draft.payload.get("itemCode", sku) != sku:
-        draft.keep("itemCode")
-    draft.payload["itemCode"] = sku
-    draft.trace("itemCode", "sku")
-    table.warnings.about_row(draft.row, table.columns.name("sku"), f'the SKU "{sku}" repeats, so it goes to itemCode')
-
-
-def _other_cells(draft: Draft, table: Table) -> dict[str, str]:
-    left = draft.left
-    for index in table.number_columns:
-        if left[index]:
-            with suppress(ValueError):
-                number, label = table.number(left[index], index)
-                if not label:
-                    left[index] = str(tidy(number))
-    return {
-        name: _TRUTH.get(cell) or str(cell)
-        for name, cell in sorted(compress(zip(draft.names, left, strict=True), left))
-    }
+            metadata["source"].update(source)

@@ -31,19 +31,49 @@ _CENTIMETRES = _by_name(
 # For each measured field: the factor from a unit to the one that the API uses.
 MEASURES = {"weight": _KILOGRAMS, "width": _CENTIMETRES, "height": _CENTIMETRES, "length": _CENTIMETRES}
 MONEY = ("price", "compareAtPrice", "cost")
-PIECES = frozenset({"un", "und", "unid", "unidade", "unidades", "unit", "units", "pc", "pcs", "ea"})
+MONEY_ROLES = (*MONEY, "salePrice", "listPrice")
+PIECES = frozenset({"un", "und", "unid", "unidade", "unidades", "unit", "units", "pc", "pcs", "ea", "u", "uds"})
 
-_SIGNS = {"R$": "BRL", "US$": "USD", "€": "EUR"}
+_SIGNS = {
+    "R$": "BRL",
+    "US$": "USD",
+    "U$S": "USD",
+    "€": "EUR",
+    "£": "GBP",
+    "CA$": "CAD",
+    "A$": "AUD",
+    "AU$": "AUD",
+    "NZ$": "NZD",
+    "MX$": "MXN",
+    "AR$": "ARS",
+    "HK$": "HKD",
+    "S/": "PEN",
+    "ZŁ": "PLN",
+    "KČ": "CZK",
+    "₹": "INR",
+    "₩": "KRW",
+    "₺": "TRY",
+    "₪": "ILS",
+    "₫": "VND",
+    "₴": "UAH",
+    "₽": "RUB",
+    "₦": "NGN",
+    "₱": "PHP",
+    "฿": "THB",
+}
+_OTHER_POUNDS = ("EGP", "FKP", "GIP", "LBP", "SDG", "SHP", "SSP", "SYP")
 _WORDS = frozenset({"all", "cup", "gel", "pen", "top", "try"})  # and codes too
-_SHARED_SIGN = re.compile(r"[A-Z]{0,2}[$£¥\u20a0-\u20bf]|KR|ZŁ")
+_SHARED_SIGN = re.compile(r"[A-Z]{0,2}[$£¥\u20a0-\u20bf]|KR")
 
 
 def is_currency(label: str) -> bool:
     return bool(currency_of(label) or _SHARED_SIGN.fullmatch(label.upper()))
 
 
-def currency_of(label: str) -> str | None:
-    """The code for a sign that only one currency uses."""
+def currency_of(label: str, expected: str | None = None) -> str | None:
+    """The code for a sign that names one currency. A bare $ names none."""
+    if label == "£" and expected in _OTHER_POUNDS:
+        return expected
     if label.upper() in CURRENCIES and (label.isupper() or label.lower() not in _WORDS):
         return label.upper()
     return _SIGNS.get(label.upper())

@@ -1,43 +1,25 @@
-"""The rules for cells that hold codes, words and lists."""
+"""The rules for cells that hold codes and lists."""
 
 import re
-from functools import lru_cache
-from unicodedata import combining, normalize
 
 from catalog_core.files.cells import DateCell, NumberCell
 
 _SHEET_ERRORS = frozenset(
     "#N/A #REF! #VALUE! #DIV/0! #NAME? #NUM! #NULL! #SPILL! #CALC! #ERROR! #N/D #VALOR! #NOME? #NÚM! #NULO!".split()  # noqa: SIM905
 )
-_YES = frozenset({"true", "yes", "y", "1", "sim", "s", "verdadeiro"})
-_NO = frozenset({"false", "no", "n", "0", "nao", "falso"})
-
-_STATUSES = {
-    **dict.fromkeys((*_YES, "active", "published", "enabled", "ativo", "ativa", "publicado"), "active"),
-    **dict.fromkeys((*_NO, "draft", "unpublished", "rascunho"), "draft"),
-    **dict.fromkeys(("archived", "inactive", "disabled", "arquivado", "inativo", "inativa", "excluido"), "archived"),
-}
-_ITEM_TYPES = {"produto": "product", "servico": "service", "kit": "bundle"}
 _EXPONENT = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d\d")
 _REPAIR = "export the file again, or open it with this column as text"
+_ANY_SEPARATOR = re.compile(r"[|,;\s]")
 # A comma ends a URL only where another URL starts, or after a picture's file name and before a space.
 _BETWEEN_URLS = re.compile(r"[|,;\s](?i:(?<=[|\n])|(?=https?://)|(?<=\.(?:jpg|png)[,;])\s|(?<=\.(?:jpeg|webp)[,;])\s)")
 
 
-@lru_cache(maxsize=4096)
-def fold(text: str) -> str:
-    """A header or keyword without its case, accents, spaces and punctuation."""
-    return "".join(
-        letter for letter in normalize("NFKD", text).casefold() if letter.isalnum() and not combining(letter)
-    )
-
-
 def code(cell: str) -> str:
     """A code is text. One that a spreadsheet has rewritten is refused, since it would replace a good one."""
-    if cell.isalnum():
+    if cell.isalnum() or (cell[:1].isalpha() and type(cell) is str):
         return str(cell)
     refuse_sheet_error(cell)
-    if _EXPONENT.fullmatch(cell):
+    if len(cell) < 30 and _EXPONENT.fullmatch(cell):
         raise ValueError(f"a spreadsheet has turned this code into {cell} (scientific notation); {_REPAIR}")
     if type(cell) is DateCell:
         raise ValueError(f"a spreadsheet has turned this code into the date {cell}; {_REPAIR}")
@@ -69,17 +51,9 @@ def tax_code(cell: str, length: int) -> str | None:
     return digits if len(digits) == length and digits.isdigit() else None
 
 
-def status(cell: str) -> str:
-    if cell.startswith("-") or fold(cell) not in _STATUSES:
-        raise ValueError(f'"{cell}" is not a status; use active, draft or archived')
-    return _STATUSES[fold(cell)]
-
-
-def item_type(cell: str) -> str:
-    return _ITEM_TYPES.get(fold(cell), fold(cell) or cell)
-
-
 def urls(cell: str) -> list[str]:
+    if not _ANY_SEPARATOR.search(cell):
+        return [cell]
     return [url for part in _BETWEEN_URLS.split(cell) if (url := part.strip(",; \t"))]
 
 
@@ -92,3 +66,9 @@ def named_values(cell: str) -> dict[str, str] | None:
     pairs = [part.partition(":") for part in cell.split(";") if part.strip()]
     found = {name.strip(): value.strip() for name, _, value in pairs}
     return found if len(found) == len(pairs) and all(found) and all(found.values()) else None
+
+
+def options(cell: str) -> dict[str, str]:
+    if named := named_values(cell):
+        return named
+    raise ValueError('must be names and values, such as "Colour:Blue;Size:M"')

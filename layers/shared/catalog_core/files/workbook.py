@@ -6,29 +6,31 @@ from collections.abc import Iterator, Sequence
 from datetime import date, time, timedelta
 from decimal import Decimal
 from functools import partial
-from unicodedata import normalize
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from catalog_core.files.cells import DateCell, Grid, NumberCell, Row
-from catalog_core.files.options import FileError, WrongOption
-
-SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+from catalog_core.files.cells import DateCell, Grid, NumberCell, Row, as_cell
+from catalog_core.files.options import WrongOption
+from catalog_core.files.workbook_size import check_archive, check_sheets, unreadable
 
 
 def sheet_grids(data: bytes, wanted: str | None) -> list[Grid]:
     """The sheet that was asked for, else every visible one that has cells."""
-    is_ods = b"opendocument" in data[:100]  # for which the library has no merged cells
+    is_zip = data.startswith(b"PK")
+    is_ods = is_zip and check_archive(data) == "ods"  # for which the library has no merged cells
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         if wanted is None:
             names = [sheet.name for sheet in about if sheet.visible == SheetVisibleEnum.Visible]
         elif not (names := [sheet.name for sheet in about if sheet.name.casefold() == wanted.casefold()]):
-            raise WrongOption(f'there is no sheet "{wanted}"; the sheets are: {", ".join(s.name for s in about)}')
+            known = ", ".join(sheet.name for sheet in about)
+            raise WrongOption(f'there is no sheet "{wanted}"; the sheets are: {known}', "sheet")
+        if is_zip and not is_ods:
+            check_sheets(data, names)
         sheets = [book.get_sheet_by_name(name, load_merged_cells=not is_ods) for name in names]
     except CalamineError as error:
-        raise FileError(f"it cannot be opened as a workbook ({error}); is it damaged, a ZIP, or locked?") from None
+        raise unreadable(error) from None
     return [
         Grid(partial(_rows, sheet, [] if is_ods else sheet.merged_cell_ranges), sheet.name)
         for sheet in sheets
@@ -56,7 +58,7 @@ def _rows(sheet: CalamineSheet, merged: Sequence[tuple[tuple[int, int], tuple[in
 
 def _text(value: object) -> str:
     if isinstance(value, str):
-        return normalize("NFC", value.strip().replace("\r\n", "\n").replace("\r", "\n"))
+        return as_cell(value.replace("\r\n", "\n").replace("\r", "\n"))
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, int | float):

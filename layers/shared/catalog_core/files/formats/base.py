@@ -1,140 +1,239 @@
-"""What every table format does. A format overrides the steps in which it differs."""
+"""What every table format does. A format declares how it differs, and overrides the steps that are its own."""
 
 import re
-from collections.abc import Iterable, Iterator
-from collections.abc import Set as AbstractSet
-from typing import ClassVar
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, ClassVar
 
-from catalog_core.files import units, values
+from catalog_core.files import units, values, words
+from catalog_core.files.barcodes import GTIN_FIELDS
 from catalog_core.files.cells import Row
-from catalog_core.files.columns import Vocabulary
-from catalog_core.files.draft import Draft, Picture, Read
-from catalog_core.files.fields import NUMBER_FIELDS, by_rule, field_readers
-from catalog_core.files.options import OPTION, WrongOption
+from catalog_core.files.draft import Draft, Picture, Read, Step
+from catalog_core.files.fields import NUMBER_ROLES, by_rule, field_readers
+from catalog_core.files.formats.top import Top
+from catalog_core.files.headings import is_heading, is_total
+from catalog_core.files.options import OPTION, ReadOptions, WrongOption
+from catalog_core.files.prices import Prices
 from catalog_core.files.table import Table
+from catalog_core.files.vocabulary import Vocabulary
 
 _FORMATTED_NUMBER = re.compile(r"\d+[.,]00?|[1-9]\d{0,2}(?:[., ]\d{3})+")
-_code = by_rule(values.code)
-
-
-def folded(headers: str) -> frozenset[str]:
-    return frozenset(map(values.fold, headers.split("|")))
 
 
 class Format:
     name: ClassVar[str]
     vocabulary: ClassVar[Vocabulary]
-    key_roles: ClassVar[tuple[str, ...]] = ("externalId",)  # the table needs one of these
-    own_fields: ClassVar[tuple[str, ...]] = ()  # those that `fill` leaves to the format
+    # The table needs one of these. A row's key is in the first that it has filled.
+    key_roles: ClassVar[tuple[str, ...]] = ("externalId",)
+    whole_ids: ClassVar[bool] = False
+    # The roles that fill other fields than the one of their name.
+    fills: ClassVar[Mapping[str, tuple[str, ...]]] = {"sku": ("sku", "itemCode"), "barcode": GTIN_FIELDS}
     number_roles: ClassVar[tuple[str, ...]] = ()  # besides the item's own numbers
-    # Folded headers of numbers that have no field. They get one spelling, as a spreadsheet rewrites them.
+    # These three match folded headers. Numbers that have no field get one spelling, as a spreadsheet rewrites them.
     other_numbers: ClassVar[re.Pattern[str] | None] = None
+    more_pictures: ClassVar[re.Pattern[str] | None] = None
+    volatile: ClassVar[re.Pattern[str] | None] = None  # columns that change on every export
     tag_separator: ClassVar[re.Pattern[str]] = re.compile(",")
     usual_currency: ClassVar[str | None] = None
-    name_is_borrowed = False
+    usual_marks: ClassVar[Mapping[str, str]] = {}  # the decimal mark that a role's column has, unless it shows another
+    sale_may_be_free: ClassVar[bool] = False  # else a sale price of 0 is none
+    keeps_other_cells: ClassVar[bool] = True
 
     @staticmethod
-    def recognises(headers: AbstractSet[str]) -> bool:
-        """Whether these folded headers are this format's."""
+    def recognises(top: Top) -> bool:
         return True
 
-    def __init__(self, table: Table, currency: str | None) -> None:
+    def __init__(self, table: Table, options: ReadOptions) -> None:
         self.table = table
+        self.options = options
         self.columns = table.columns
         self.at = table.columns.at
-        self._require("the key", "externalId", self.key_roles)
-        self.currency = self._currency(currency)
-        self.readers = field_readers(table) | {"tags": by_rule(self.tags)} | self.own_readers()
-        self._plan = [
-            (field, self.at[field], read)
-            for field, read in self.readers.items()
-            if field in self.at and field not in self.own_fields
+        self.name_is_borrowed = False
+        self._sort_out_unknown_columns()
+        self.arrange_columns()
+        self._key_columns = self._find_keys()
+        prices = Prices(table, options.currency, self.usual_currency, sale_may_be_free=self.sale_may_be_free)
+        self.default_currency = prices.default_currency
+        self.readers = field_readers(table, prices) | {"tags": by_rule(self.tags)} | self.own_readers()
+        self._steps: list[Step] = [
+            (role, self.at[role], read) for role, read in self.readers.items() if role in self.at
         ]
-        self._options = [role for role in self.at if role.startswith(OPTION)]
-        table.number_columns = [self.at[role] for role in (*NUMBER_FIELDS, *self.number_roles) if role in self.at] + [
-            index
-            for index, name in enumerate(self.columns.header)
-            if self.other_numbers and self.other_numbers.fullmatch(values.fold(name))
-        ]
+        self._options = [(role.removeprefix(OPTION), at) for role, at in self.at.items() if role.startswith(OPTION)]
+        self._needs_name = "name" in self.at and (options.replace or not self.name_is_borrowed)
+        table.number_columns = self._number_columns()
+
+    # What a format may override, in the order in which it is called.
+
+    def arrange_columns(self) -> None:
+        """Settles the roles that depend on other columns."""
 
     def own_readers(self) -> dict[str, Read | None]:
+        return {}
+
+    def fields_of(self, role: str) -> tuple[str, ...]:
+        if role.startswith(OPTION):
+            return ("options",)
+        return self.fills.get(role) or ((role,) if role in self.readers or role == "externalId" else ())
+
+    def other_columns(self) -> dict[int, str]:
+        """What columns are understood as, where their role does not tell."""
         return {}
 
     def survey(self, row: Row) -> None:
         """Sees every row before any item is made, since rows may name each other in any order."""
 
+    def is_item(self, row: Row) -> bool:
+        return True
+
     def key(self, row: Row) -> str:
         """The row's externalId, or "" if it has none."""
-        return values.unwrapped(self.cell(row, "externalId"))
+        index = self.key_column(row)
+        return self._spelled_key(values.unwrapped(row.cells[index]), index)
 
     def sku(self, row: Row) -> str:
         return values.unwrapped(self.cell(row, "sku"))
-
-    def parent_rows(self) -> AbstractSet[int]:
-        """The rows that have a key and yet are no item. Known after the survey."""
-        return frozenset()
 
     def drafts(self, rows: Iterable[Row]) -> Iterator[Draft]:
         return map(self.draft, rows)
 
     def draft(self, row: Row) -> Draft:
-        draft = Draft(row, self.columns)
-        self.put_key(draft, "externalId")
+        draft = self.new_draft(row)
+        self.put_key(draft, row)
         self.fill(draft)
         draft.put_pictures(self.pictures(draft))
         return draft
+
+    def tags(self, cell: str) -> list[str]:
+        return values.parts(cell, self.tag_separator)
+
+    # The shared steps.
 
     def cell(self, row: Row, role: str) -> str:
         index = self.at.get(role)
         return "" if index is None else row.cells[index]
 
-    def put_key(self, draft: Draft, role: str) -> None:
-        draft.put("externalId", self.at[role], _code)
-        key = draft.peek(role)
-        if not key:
-            draft.refuse(role, "is blank, and it is the item's key")
-        elif _FORMATTED_NUMBER.fullmatch(key):
-            message = "looks like a formatted number; a key is text, so 1,200 and 1200.0 are not the item 1200"
-            self.table.warnings.about_row(draft.row, self.columns.name(role), message)
+    def key_column(self, row: Row) -> int:
+        for index in self._key_columns:
+            if row.cells[index]:
+                break
+        return index
+
+    def identity(self, row: Row) -> str:
+        """What no two items may share, or "" for a row that names none."""
+        if not self.is_item(row):
+            return ""
+        if self.options.by_sku:
+            return self.sku(row)
+        key = self.key(row)
+        if key and "externalSystem" in self.at:
+            return f"{self.cell(row, 'externalSystem').lower() or self.options.system}/{key}"
+        return key
+
+    def is_heading(self, row: Row) -> bool:
+        """Or a total. A row that has something of a product in it is neither."""
+        if key := row.cells[self.key_column(row)]:
+            return self._needs_name and not self.cell(row, "name") and is_total(key, row.cells)
+        codes = (self.cell(row, role) for role in ("externalId", "sku", "barcode", "groupId"))
+        return not any(codes) and is_heading(row.cells)
+
+    def new_draft(self, row: Row) -> Draft:
+        payload: dict[str, Any] = {} if self.options.by_sku else {"externalSystem": self.options.system}
+        return Draft(row, self.columns, payload)
+
+    def put_key(self, draft: Draft, row: Row) -> None:
+        index = self.key_column(row)
+        if not row.cells[index]:
+            draft.refuse(index, "is blank, and it is the item's key")
+        elif self.options.by_sku:
+            draft.take("externalId")
+        else:
+            draft.put([("externalId", index, self._read_key)])
 
     def put(self, draft: Draft, field: str, role: str) -> None:
         if role in self.at:
-            draft.put(field, self.at[role], self.readers[field])
+            draft.put([(field, self.at[role], self.readers[field])])
 
     def fill(self, draft: Draft) -> None:
-        if self.currency:
-            draft.payload["currency"] = self.currency
-        cells = draft.cells
-        for field, index, read in self._plan:
-            if cells[index] or field == "name":
-                draft.put(field, index, read)
-        for role in self._options:
-            if value := draft.take(role):
-                draft.put_option(role.removeprefix(OPTION), value, role)
-
-    def tags(self, cell: str) -> list[str]:
-        return values.parts(cell, self.tag_separator)
+        """Every field that has a column and a shared rule."""
+        if self.default_currency:
+            draft.payload["currency"] = self.default_currency
+        draft.put(self._steps)
+        if self._needs_name and not draft.cells[self.at["name"]]:
+            draft.refuse(self.at["name"], "is required")
+        if self.options.by_sku:
+            draft.payload.pop("externalSystem", None)
+        for name, index in self._options:
+            if value := draft.cells[index]:
+                draft.left[index] = ""
+                draft.put_option(name, value, index)
 
     def pictures(self, draft: Draft) -> Iterator[Picture]:
         for index in self.columns.media:
             if cell := draft.cells[index]:
                 draft.left[index] = ""
-                place = (draft.borrowed.get(index, draft.row), draft.names[index])
+                row = draft.row_of(index)
                 for url in values.urls(cell):
-                    yield Picture(url, "", place)
+                    yield Picture(url, "", row, index)
 
-    def _require(self, what: str, field: str, roles: tuple[str, ...]) -> None:
-        if not any(role in self.at for role in roles):
-            usual = " or ".join(f'"{self.vocabulary.headers[role][0]}"' for role in roles)
-            raise WrongOption(
-                f"no column holds {what} (such as {usual}). The columns are {self.columns.listing()}. "
-                f'Name one with --map "Column={field}"'
-            )
+    def first_of_list(self, draft: Draft, cell: str, index: int) -> str | None:
+        """Reads a category or a brand. A longer list also stays in metadata."""
+        names = self.tags(cell)
+        if len(names) > 1:
+            draft.keep(index)
+        return names[0] if names else None
 
-    def _currency(self, given: str | None) -> str | None:
-        for role in units.MONEY:
-            written = units.currency_of(self.columns.label(role))
-            if written and given and written != given:
-                raise WrongOption(f'the column "{self.columns.name(role)}" is in {written}, not in {given}')
-            given = given or written
-        return given or self.usual_currency
+    def _read_key(self, draft: Draft, cell: str, index: int) -> str:
+        key = self._spelled_key(values.code(cell), index)
+        if not key.isalnum() and _FORMATTED_NUMBER.fullmatch(key):
+            message = "looks like a formatted number; a key is text, so 1,200 and 1200.0 are not the item 1200"
+            self.table.warnings.about_row(draft.row, self.columns.names[index], message)
+        return key
+
+    def _spelled_key(self, code: str, index: int) -> str:
+        if index != self.at.get("externalId"):
+            return code and f"sku:{code}"
+        return words.whole(code) if self.whole_ids else code
+
+    def _find_keys(self) -> list[int]:
+        roles = ("sku",) if self.options.by_sku else self.key_roles
+        if found := [self.at[role] for role in roles if role in self.at]:
+            return found
+        what, field = ("the SKU", "sku") if self.options.by_sku else ("the key", roles[0])
+        usual = " or ".join(
+            f'"{self.vocabulary.headers[role][0]}"' for role in roles if role in self.vocabulary.headers
+        )
+        raise WrongOption(
+            f"no column holds {what} (such as {usual}). The columns are {self.columns.listing()}. "
+            f'Name one with --map "Column={field}"',
+            "map",
+        )
+
+    def _unknown_like(self, pattern: re.Pattern[str] | None) -> list[int]:
+        header = self.columns.header
+        return [index for index in self.columns.unknown() if pattern and pattern.fullmatch(words.fold(header[index]))]
+
+    def _sort_out_unknown_columns(self) -> None:
+        columns = self.columns
+        columns.media += sorted(self._unknown_like(self.more_pictures), key=lambda at: _place(columns.names[at]))
+        if volatile := self._unknown_like(self.volatile):
+            columns.ignored.update(volatile)
+            names = ", ".join(f'"{columns.names[index]}"' for index in volatile)
+            self.table.warnings.about_file(f"dropped, since they change on every export: {names}")
+
+    def _number_columns(self) -> dict[int, str | None]:
+        others = dict.fromkeys(self._unknown_like(self.other_numbers), self.usual_marks.get("price"))
+        roles = [role for role in (*NUMBER_ROLES, *self.number_roles) if role in self.at]
+        return others | {self.at[role]: self.usual_marks.get(role) for role in roles}
+
+
+def _place(header: str) -> tuple[bool, list[int]]:
+    """Of a numbered image column. Tiny has its own images, and then external ones."""
+    return "externa" in header.lower(), [int(number) for number in re.findall(r"[0-9]{1,9}", header)]
+
+
+def everywhere(mark: str, *more_roles: str) -> dict[str, str]:
+    """For `usual_marks`."""
+    return dict.fromkeys((*NUMBER_ROLES, *more_roles), mark)
+
+
+# No price has three decimals, so 15.990 is left to its column.
+POINT_IN_MEASURES = dict.fromkeys(units.MEASURES, ".")

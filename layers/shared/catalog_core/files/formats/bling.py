@@ -1,17 +1,21 @@
-"""Bling's product sheet. Every row is an item, and a variation takes its name from its parent."""
+"""Bling's product sheet. A variation takes its name from its parent."""
 
 import re
-from collections.abc import Set as AbstractSet
+from collections.abc import Mapping
 from functools import partial
+from typing import ClassVar
 
 from catalog_core.files import units, values
-from catalog_core.files.cells import Row
-from catalog_core.files.columns import Vocabulary
+from catalog_core.files.cells import Row, quoted
 from catalog_core.files.draft import Draft, Read
 from catalog_core.files.fields import measure
-from catalog_core.files.formats.base import Format, folded
+from catalog_core.files.formats.erp import HEADERS, ErpSheet
+from catalog_core.files.formats.top import Top
 from catalog_core.files.numbers import Number
+from catalog_core.files.options import ReadOptions
 from catalog_core.files.table import Table
+from catalog_core.files.vocabulary import Vocabulary
+from catalog_core.files.words import fold, folded
 
 _DIMENSIONS = ("width", "height", "length")
 _MARKS = folded(
@@ -20,37 +24,27 @@ _MARKS = folded(
 )
 
 
-class Bling(Format):
+class Bling(ErpSheet):
     name = "bling"
-    key_roles = ("externalId", "sku")
-    own_fields = ("description",)
-    number_roles = ("grossWeight",)
+    fills: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        **ErpSheet.fills,
+        "summary": ("description",),
+        "groupId": ("groupId", "options"),
+    }
     other_numbers = re.compile(
         r"valor(?:ipi|icms|base).*|estoquem(?:ax|in)imo|itenspcaixa|tributos|volumes|crossdocking|precodecompra"
     )
     tag_separator = re.compile(r"\|")
-    usual_currency = "BRL"
     vocabulary = Vocabulary(
         {
-            "externalId": "ID",
+            **HEADERS,
             "sku": "Código",
-            "name": "Descrição",
-            "description": "Descrição Complementar",
             "summary": "Descrição Curta",
-            "status": "Situação",
-            "price": "Preço",
-            "cost": "Preço de custo",
-            "stock": "Estoque",
-            "weight": "Peso líquido (Kg)|Peso líquido",
-            "grossWeight": "Peso bruto (Kg)|Peso bruto",
             "width": "Largura do Produto",
             "height": "Altura do Produto",
             "length": "Profundidade do produto",
             "unit": "Unidade de Medida",
-            "barcode": "GTIN/EAN",
             "ncm": "NCM",
-            "cest": "CEST",
-            "brand": "Marca",
             "category": "Categoria do produto",
             "tags": "Grupo de Tags/Tags",
             "groupId": "Código Pai",
@@ -59,61 +53,45 @@ class Bling(Format):
     )
 
     @staticmethod
-    def recognises(headers: AbstractSet[str]) -> bool:
-        return {"codigo", "descricao"} <= headers and len(headers & _MARKS) >= (3 if "nome" in headers else 1)
+    def recognises(top: Top) -> bool:
+        return {"codigo", "descricao"} <= top.names and len(top.names & _MARKS) >= (3 if "nome" in top.names else 1)
 
-    def __init__(self, table: Table, currency: str | None) -> None:
-        super().__init__(table, currency)
-        table.usual_mark = ","
+    def __init__(self, table: Table, options: ReadOptions) -> None:
+        super().__init__(table, options)
         self._names: dict[str, str] = {}
-        self._gross_weight = partial(measure, table, "weight", units.MEASURES["weight"]["kg"])
 
     def own_readers(self) -> dict[str, Read | None]:
-        settled = self.columns.settled
-        return {field: partial(self._dimension, field) for field in _DIMENSIONS if self.at.get(field) not in settled}
+        return {field: partial(self._dimension, field) for field in _DIMENSIONS if not self.columns.is_mapped(field)}
 
     def survey(self, row: Row) -> None:
-        if not self.cell(row, "groupId"):
+        if "groupId" in self.at and not self.cell(row, "groupId"):
             code, name = self.sku(row), self.cell(row, "name")
             # Where two parents share a code, the choice must not depend on their order.
             self._names[code] = min(name, self._names.get(code, name))
 
-    def key(self, row: Row) -> str:
-        return super().key(row) or (self.sku(row) and f"sku:{self.sku(row)}")
-
     def draft(self, row: Row) -> Draft:
-        draft = Draft(row, self.columns)
-        self.fill(draft)
-        if draft.peek("externalId") or "sku" not in self.at:
-            self.put_key(draft, "externalId")
-        elif "sku" in draft.payload:
-            draft.payload["externalId"] = f"sku:{draft.payload['sku']}"
-            draft.trace("externalId", "sku")
-        elif not draft.peek("sku"):
-            draft.refuse("sku", "is blank, and a row with no ID needs it as its key")
-        self.put(draft, "description", "description" if draft.peek("description") else "summary")
-        if "weight" not in draft.payload and "grossWeight" in self.at:
-            draft.put("weight", self.at["grossWeight"], self._gross_weight)
-        if "groupId" in draft.payload and draft.payload["name"]:
+        draft = super().draft(row)
+        if not draft.peek("description"):
+            self.put(draft, "description", "summary")
+        if "groupId" in draft.payload and "name" in draft.payload:
             self._name_child(draft)
-        draft.put_pictures(self.pictures(draft))
         return draft
 
     def _dimension(self, field: str, draft: Draft, cell: str, index: int) -> Number | None:
         unit = draft.take("unit")
-        factor = units.MEASURES[field].get(values.fold(unit) or "cm")
+        factor = units.MEASURES[field].get(fold(unit) or "cm")
         if factor is None:
-            raise ValueError(f'its unit, "{unit}" in "{self.columns.name("unit")}", is not Metro or Centímetro')
+            raise ValueError(f'its unit, {quoted(unit)} in "{self.columns.name("unit")}", is not Metro or Centímetro')
         return measure(self.table, field, factor, draft, cell, index)
 
     def _name_child(self, draft: Draft) -> None:
-        parent = self._names.get(draft.peek("groupId"), "")
+        parent = self._names.get(draft.payload["groupId"], "")
         own = draft.payload["name"]
         if parent and own.startswith(f"{parent} "):
             own = own.removeprefix(parent).lstrip(" -")
         options = values.named_values(own)
         for name, value in (options or {}).items():
-            draft.put_option(name, value, "name")
+            draft.put_option(name, value, self.at["name"])
         if not parent:
             message = "the parent is not in the file, so the name lacks the parent's"
             self.table.warnings.about_row(draft.row, self.columns.name("groupId"), message)

@@ -1,75 +1,93 @@
-"""A table with one item a row, headed by field names or their usual English and Portuguese words."""
+"""A table with one item a row, headed by field names or their usual English, Portuguese and Spanish words."""
 
 import re
+from collections.abc import Callable
+from itertools import islice
 
-from catalog_core.files.columns import Vocabulary
+from catalog_core.files import words
 from catalog_core.files.formats.base import Format
-from catalog_core.files.table import Table
-from catalog_core.files.values import fold
+from catalog_core.files.options import IGNORED, METADATA, WrongOption, map_hint
+from catalog_core.files.vocabulary import PLAIN, STAND_IN_FOR
 
-_NUMBERED_PICTURE = re.compile(r"(?:url)?(?:da)?(?:image|imagem|photo|foto|picture)(?:url)?(\d{1,3})(?:url)?")
+_SAMPLED_CELLS = 1000
 
 
 class Plain(Format):
     name = "plain"
-    key_roles = ("externalId", "sku")
+    vocabulary = PLAIN
     tag_separator = re.compile(r"[,;|\n]")
-    vocabulary = Vocabulary(
-        {
-            "externalSystem": "externalSystem",
-            "externalId": "externalId|ID|Item ID|Product ID|ID do produto|ID produto|ID externo|Identificador",
-            "sku": "SKU|Código|Código SKU|Código do produto|Código produto|Cód|Cód produto|Code|Product code"
-            "|Referência|Reference|Ref",
-            "name": "Name|Nome|Product name|Nome do produto|Nome produto|Item name|Title|Título|Product title"
-            "|Product|Produto",
-            "description": "Description|Descrição|Product description|Descrição do produto|Descrição completa",
-            "itemType": "itemType",
-            "status": "Status|Situação|Active|Ativo|Published|Publicado",
-            "price": "Price|Preço|Preço de venda|Preço venda|Selling price|Unit price|Retail price|Regular price"
-            "|Preço unitário|Valor de venda|Valor unitário|Valor",
-            "compareAtPrice": "compareAtPrice|List price|Original price|Preço de|Preço original|Preço comparativo",
-            "cost": "Cost|Custo|Cost price|Unit cost|Preço de custo|Preço custo",
-            "currency": "Currency|Moeda",
-            "stock": "Stock|Estoque|Inventory|Stock quantity|Quantity|Quantidade|Quantidade em estoque|Qty|Qtd|Qtde"
-            "|Saldo",
-            "weight": "Weight|Peso|Net weight|Peso líquido|Gross weight|Peso bruto",
-            "width": "Width|Largura",
-            "height": "Height|Altura",
-            "length": "Length|Comprimento|Depth|Profundidade",
-            "barcode": "Barcode|GTIN|EAN|GTIN/EAN|EAN/GTIN|Código de barras|Cód barras|Cód de barras|EAN13|UPC|ISBN",
-            **{field: field for field in ("gtin8", "gtin12", "gtin13", "gtin14", "ncm", "cest", "itemCode")},
-            "mpn": "MPN|Manufacturer part number|Código do fabricante",
-            "serviceCode": "serviceCode|Código de serviço|Código do serviço",
-            "pricingModel": "pricingModel",
-            "category": "Category|Categoria|Categories|Categorias|Product category|Categoria do produto",
-            "brand": "Brand|Marca|Manufacturer|Fabricante|Vendor",
-            "tags": "Tags|Tag|Etiquetas|Keywords|Palavras-chave",
-            "groupId": "groupId|Item group ID|Parent ID|ID do grupo",
-            "options": "Options|Opções",
-            "media": "Media|Images|Imagens|Image|Imagem|Image URLs|Image URL|Image link|URL da imagem|URL imagem"
-            "|URL das imagens|Link da imagem|Photos|Fotos|Photo|Foto|Pictures|Picture",
-            "sourceUpdatedAt": "sourceUpdatedAt",
-        }
-    )
+    more_pictures = re.compile(r"(?:url)?(?:da)?(?:image[mn]?|photo|foto|picture)(?:url|link)?\d{1,3}(?:url)?")
 
-    def __init__(self, table: Table, currency: str | None) -> None:
-        columns = table.columns
-        at = columns.at
-        # Many price lists call the name "Descrição".
-        if "name" not in at and "description" in at and at["description"] not in columns.settled:
-            at["name"] = at.pop("description")
-            self.name_is_borrowed = True
+    def arrange_columns(self) -> None:
+        self.choose_stand_ins()
+        self.set_aside("status", words.status)
+        self.set_aside("itemType", words.item_type)
+        self.stop_at_doubts()
+        if unknown := [f'"{self.columns.names[index]}"' for index in self.columns.unknown()]:
+            message = f"kept in metadata.source, unless --map gives a field: {', '.join(unknown)}"
+            self.table.warnings.about_file(message)
+
+    def choose_stand_ins(self) -> None:
+        columns, at = self.columns, self.at
+        if "sku" not in at and ("externalId" not in at or self.options.by_sku):
+            for role in ("itemCode", "item", "partNumber"):
+                columns.stand_in(role, "sku")
         if "externalId" not in at and "sku" in at:
             at["externalId"] = at["sku"]
-        free = [index for index in range(len(columns.header)) if index not in {*columns.settled, *at.values()}]
-        numbered = {
-            index: int(found[1])
-            for index in free
-            if (found := _NUMBERED_PICTURE.fullmatch(fold(columns.header[index])))
-        }
-        columns.media += sorted(numbered, key=numbered.__getitem__)
-        super().__init__(table, currency)
-        if unknown := [
-            f'"{columns.names[index]}"' for index in free if index not in numbered and columns.header[index]
-        ]:
-            table.warnings.about_file(f"kept in metadata.source, unless --map gives a field: {', '.join(unknown)}")
+        columns.stand_in("partNumber", "mpn")
+        # Many price lists call the name "Descrição".
+        if columns.stand_in("description", "name"):
+            self._borrow_name()
+        if "#" not in (columns.name("item") or ""):
+            columns.stand_in("item", "name")
+        columns.stand_in("listPrice", "price")
+        columns.stand_in("listPrice", "compareAtPrice")
+        if "salePrice" in at:
+            columns.stand_in("compareAtPrice", "price")
+        for role in STAND_IN_FOR:
+            at.pop(role, None)
+
+    def set_aside(self, role: str, meaning: Callable[[str], str | None]) -> None:
+        """A "Status" that holds only "In stock" and "Sold out" is not the item's status."""
+        if role not in self.at or self.columns.is_mapped(role):
+            return
+        index = self.at[role]
+        if any(self.table.filled_cells(index)) and not any(map(meaning, self.table.filled_cells(index))):
+            del self.at[role]
+            self.columns.mapped[index] = METADATA
+            message = f'the column "{self.columns.names[index]}" has no word that is known for {role}'
+            self.table.warnings.about_file(f"{message}, so it is kept in metadata")
+
+    def _borrow_name(self) -> None:
+        self.name_is_borrowed = True
+        column = self.columns.names[self.at["name"]]
+        self.table.warnings.about_file(
+            f'"{column}" only names new items; to update with it, give {map_hint(column, "name")} or '
+            f"{map_hint(column, 'description')}"
+        )
+
+    def stop_at_doubts(self) -> None:
+        """Guessing past such a column would leave items with no price, or put hidden ones on sale."""
+        doubts = []
+        for role, speaks in (("price", words.speaks_of_price), ("status", words.speaks_of_visibility)):
+            found = [index for index in self.columns.unknown() if speaks(self.columns.header[index])]
+            if found and role not in self.at:
+                doubts.append(self._doubt(role, found))
+        if doubts:
+            raise WrongOption(". Also, ".join(doubts), "map")
+
+    def _doubt(self, role: str, indexes: list[int]) -> str:
+        names = self.columns.names
+        readable = [index for index in indexes if role == "price" or self._holds_statuses(index)]
+        if readable:
+            read = "read it with " + " or ".join(map_hint(names[index], role) for index in readable)
+        else:
+            read = "its words are not known ones, so keep it with " + self._hints(indexes, METADATA)
+        suspects = " or ".join(f'"{names[index]}"' for index in indexes)
+        return f"the {role} may be in {suspects}: {read}, or ignore it with {self._hints(indexes, IGNORED)}"
+
+    def _hints(self, indexes: list[int], field: str) -> str:
+        return " ".join(map_hint(self.columns.names[index], field) for index in indexes)
+
+    def _holds_statuses(self, index: int) -> bool:
+        return all(map(words.status, islice(self.table.filled_cells(index), _SAMPLED_CELLS)))

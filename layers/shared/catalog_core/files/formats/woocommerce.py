@@ -1,107 +1,71 @@
-"""WooCommerce's product CSV, in English or Brazilian Portuguese."""
+"""WooCommerce's product CSV. A variation names its parent, anywhere in the file, and inherits its cells."""
 
+import html
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from collections.abc import Set as AbstractSet
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Iterator, Mapping
+from typing import ClassVar
 
-from catalog_core.files import values
-from catalog_core.files.cells import Row
-from catalog_core.files.columns import Vocabulary
+from catalog_core.files import words
+from catalog_core.files.cells import Row, quoted
 from catalog_core.files.draft import Draft, Read
-from catalog_core.files.formats.base import Format, folded
-from catalog_core.files.numbers import plain_number
+from catalog_core.files.fields import by_rule
+from catalog_core.files.formats.base import Format
+from catalog_core.files.formats.top import Top
+from catalog_core.files.formats.woocommerce_headers import ATTRIBUTES, VOCABULARY, is_woocommerce, types_in
+from catalog_core.files.options import ReadOptions
 from catalog_core.files.table import Table
 
-_ATTRIBUTES = {number: (f"attribute{number}Name", f"attribute{number}Value") for number in range(1, 51)}
 _NOT_INHERITED = ("barcode", "price", "salePrice", "saleStart", "saleEnd", "stock")
-_VOLATILE = re.compile(r"meta(?:dados?)?(?:wcgla.*|yoastindexnowlastping)")
-_LINE_BREAK = re.compile(r"\\?\\n")
-_FORMULA_GUARDS = ("'=", "'+", "'-", "'@")
-_MARKS = folded(
-    "Published|Publicado|Parent|Ascendente|Regular price|Preço promocional|Is featured?|Em destaque?|Tax status"
-    "|Visibility in catalog|Visibilidade no catálogo|In stock?|Em estoque?|Attribute 1 name|Nome do atributo 1"
+_INHERITED_FIELDS = frozenset(
+    {"name", "description", "status", "weight", "length", "width", "height", "category", "tags", "media", "brand"}
 )
+_TYPES_WITH_A_FIELD = frozenset({"simple", "variable", "variation", "grouped", "downloadable"})
+_LINE_BREAK = re.compile(r"\\?\\n")
+_FORMULA_GUARDS = ("'=", "'+", "'-", "'@", "'\t", "'\n", "'\\n")
+_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#[0-9]{1,6}|#x[0-9a-fA-F]{1,5});")
 
 
 class WooCommerce(Format):
     name = "woocommerce"
-    own_fields = ("price", "stock", "description")
-    number_roles = ("salePrice",)
+    vocabulary = VOCABULARY
+    key_roles = ("externalId", "sku")
+    whole_ids = True
+    sale_may_be_free = True
+    fills: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        **Format.fills,
+        "type": ("itemType",),
+        "published": ("status",),
+        "summary": ("description",),
+        "parent": ("groupId",),
+        **{role: ("options",) for pair in ATTRIBUTES.values() for role in pair},
+    }
     tag_separator = re.compile(r"(?<!\\),")
-    vocabulary = Vocabulary(
-        {
-            "externalId": "ID",
-            "type": "Type|Tipo",
-            "sku": "SKU",
-            "barcode": "GTIN, UPC, EAN, or ISBN|GTIN, UPC, EAN, ou ISBN",
-            "name": "Name|Nome",
-            "published": "Published|Publicado",
-            "summary": "Short description|Descrição curta",
-            "description": "Description|Descrição",
-            "saleStart": "Date sale price starts|Data de preço promocional começa em",
-            "saleEnd": "Date sale price ends|Data de preço promocional termina em",
-            "stock": "Stock|Estoque",
-            "weight": "Weight|Peso",
-            "length": "Length|Comprimento",
-            "width": "Width|Largura",
-            "height": "Height|Altura",
-            "salePrice": "Sale price|Preço promocional",
-            "price": "Regular price|Preço|Preço normal|Price",
-            "category": "Categories|Categorias",
-            "tags": "Tags",
-            "media": "Images|Imagens",
-            "parent": "Parent|Ascendente",
-            "brand": "Brands|Marcas",
-            **{name: f"Attribute {n} name|Nome do atributo {n}" for n, (name, _) in _ATTRIBUTES.items()},
-            **{value: f"Attribute {n} value(s)|Valores do atributo {n}" for n, (_, value) in _ATTRIBUTES.items()},
-        }
-    )
+    volatile = re.compile(r"meta(?:dados?)?(?:wcgla.*|yoastindexnowlastping)")
 
     @staticmethod
-    def recognises(headers: AbstractSet[str]) -> bool:
-        return bool(headers & {"type", "tipo"}) and len(headers & _MARKS) >= 2
+    def recognises(top: Top) -> bool:
+        return is_woocommerce(top)
 
-    def __init__(self, table: Table, currency: str | None) -> None:
-        super().__init__(table, currency)
-        columns = self.columns
-        volatile = [
-            i
-            for i, name in enumerate(columns.header)
-            if _VOLATILE.fullmatch(values.fold(name)) and i not in columns.settled
-        ]
-        if volatile:
-            columns.ignored.update(volatile)
-            names = ", ".join(f'"{columns.names[index]}"' for index in volatile)
-            table.warnings.about_file(f"dropped, since plug-ins change them on every export: {names}")
-        self._attributes = [(name, value) for name, value in _ATTRIBUTES.values() if value in self.at]
-        own = {self.at.get(role) for role in ("externalId", "sku", "type", *_NOT_INHERITED)}
-        self._inherited = [index for index in range(len(columns.header)) if index not in own]
-        self._variables: defaultdict[str, list[Row]] = defaultdict(list)  # by each way to name them
-        self._named: set[str] = set()
+    def __init__(self, table: Table, options: ReadOptions) -> None:
+        super().__init__(table, options)
+        table.unguard = _unguarded
+        self._attributes = [(name, value) for name, value in ATTRIBUTES.values() if value in self.at]
+        own = {self.at.get(role) for role in ("externalId", "sku", "type", "parent", *_NOT_INHERITED)}
+        self._inherited = [index for index in range(len(self.columns.header)) if index not in own]
+        self._variables: dict[str, list[Row]] = {}  # by each way to name them
+        self._parents: set[str] = set()  # the keys of those that have variations
+        if "type" in self.at:
+            self._find_parents()
 
     def own_readers(self) -> dict[str, Read | None]:
-        return {"category": self._first_of_list, "brand": self._first_of_list}
+        return {"name": by_rule(_decoded), "category": self.first_of_list, "brand": self.first_of_list}
 
-    def survey(self, row: Row) -> None:
-        if "variable" in _types(self.cell(row, "type")):
-            for name in {f"id:{self.key(row)}", self.sku(row)} - {""}:
-                if all(row.cells != other.cells for other in self._variables[name]):
-                    self._variables[name].append(row)
-        elif parent := self.cell(row, "parent"):
-            self._named.add(parent)
-
-    def parent_rows(self) -> AbstractSet[int]:
-        return {row.number for name in self._named for row in self._variables.get(name, ())}
-
-    @cached_property
-    def _parent_keys(self) -> set[str]:
-        return {self.key(row) for name in self._named for row in self._variables.get(name, ())}
+    def is_item(self, row: Row) -> bool:
+        return "variable" not in types_in(self.cell(row, "type")) or self._own_key(row) not in self._parents
 
     def drafts(self, rows: Iterable[Row]) -> Iterator[Draft]:
         for row in rows:
-            if self.key(row) not in self._parent_keys or "variable" not in _types(self.cell(row, "type")):
+            if self.is_item(row):
                 yield self.draft(row)
                 continue
             for role in _NOT_INHERITED:
@@ -110,82 +74,116 @@ class WooCommerce(Format):
                     self.table.warnings.about_row(row.number, self.columns.name(role), message)
 
     def draft(self, row: Row) -> Draft:
-        draft = Draft(row, self.columns)
-        types = _types(draft.peek("type"))
-        if types <= {"simple", "variable", "variation", "grouped", "downloadable"}:
+        draft = self.new_draft(row)
+        types = types_in(draft.peek("type"))
+        if types <= _TYPES_WITH_A_FIELD:
             draft.take("type")
-        self.put_key(draft, "externalId")
-        if "variation" in types or draft.peek("parent") in self._variables:
+        self.put_key(draft, row)
+        parent = None
+        if "variation" in types or self._parents_named(draft.peek("parent")):
             self._put_options(draft)
-            self._inherit(draft)
-        self._unescape(draft)
+            parent = self._inherit(draft)
+        self._restore_line_breaks(draft)
+        if draft.peek("stock") == "parent":  # which counts it for all its variations
+            self._leave_for_metadata(draft, self.at["stock"])
         self.fill(draft)
-        self.put(draft, "description", "description" if draft.peek("description") else "summary")
-        self._put_prices(draft)
-        if draft.peek("stock") != "parent":  # which counts it for all its variations
-            self.put(draft, "stock", "stock")
+        if not draft.peek("description"):
+            self.put(draft, "description", "summary")
         if "published" in self.at and "status" not in draft.payload:
-            draft.payload["status"] = "active" if _is_published(draft.take("published")) else "draft"
+            is_on_sale = _is_published(draft.take("published")) and self._shows_variations(parent)
+            draft.payload["status"] = "active" if is_on_sale else "draft"
         if "grouped" in types or "downloadable" in types:
             draft.payload.setdefault("itemType", "bundle" if "grouped" in types else "digital")
         draft.put_pictures(self.pictures(draft))
+        if parent is None and ("variation" in types or ("type" not in self.at and draft.peek("parent"))):
+            draft.unsaid = _INHERITED_FIELDS.union(["groupId", "options"]).difference(draft.payload)
         return draft
 
     def tags(self, cell: str) -> list[str]:
-        return [part.replace("\\,", ",") for part in super().tags(cell)]
+        return [_decoded(part.replace("\\,", ",")) for part in super().tags(cell)]
 
-    def _first_of_list(self, draft: Draft, cell: str, index: int) -> str | None:
-        names = self.tags(cell)
-        if len(names) > 1:
-            draft.left[index] = cell
-        return names[0] if names else None
+    def _find_parents(self) -> None:
+        named = set()
+        has_variations = False
+        for row in self.table.sound_rows():
+            types = types_in(self.cell(row, "type"))
+            has_variations |= "variation" in types
+            if "variable" in types:
+                self._note_variable(row)
+            elif parent := self.cell(row, "parent"):
+                named.add(parent)
+        if has_variations and "parent" not in self.at:
+            named = set(self._variables)
+            self.table.warnings.about_file("no column names the variations' parents, so they inherit nothing")
+        self._parents = {self._own_key(row) for name in named for row in self._parents_named(name)}
+
+    def _note_variable(self, row: Row) -> None:
+        identifier = words.whole(self.cell(row, "externalId"))
+        for name in {identifier and f"id:{identifier}", self.sku(row)} - {""}:
+            rows = self._variables.setdefault(name, [])
+            # Two are enough to show that a name is not clear.
+            if len(rows) < 2 and all(row.cells != other.cells for other in rows):
+                rows.append(row)
+
+    def _parents_named(self, name: str) -> list[Row]:
+        """By SKU, as id:11, or as a bare ID."""
+        if not name:
+            return []
+        return self._variables.get(name) or self._variables.get(f"id:{words.whole(name.removeprefix('id:'))}", [])
+
+    def _own_key(self, row: Row) -> str:
+        """Also where items are matched by SKU."""
+        return words.whole(self.cell(row, "externalId")) or f"sku:{self.sku(row)}"
+
+    def _shows_variations(self, parent: Row | None) -> bool:
+        return parent is None or not self.cell(parent, "published") or _is_published(self.cell(parent, "published"))
 
     def _put_options(self, draft: Draft) -> None:
         # A blank value means "any". It is no option, whatever list the parent has there.
         for name, value in self._attributes:
             if draft.peek(value):
-                draft.put_option(draft.take(name), _unguarded(draft.take(value)).replace("\\,", ","), value)
+                chosen = draft.take(value)
+                chosen = _decoded(chosen.replace("\\,", ",")) if type(chosen) is str else chosen
+                draft.put_option(_decoded(draft.take(name)), chosen, self.at[value])
 
-    def _inherit(self, draft: Draft) -> None:
+    def _inherit(self, draft: Draft) -> Row | None:
         name = draft.take("parent")
-        parents = self._variables.get(name, ())
-        if len(parents) == 1 and self.key(parents[0]):
-            draft.payload["groupId"] = self.key(parents[0])
+        parents = self._parents_named(name)
+        if len(parents) == 1:
+            draft.payload["groupId"] = str(self._own_key(parents[0]))
             draft.borrow(parents[0], self._inherited)
-        elif len(parents) > 1:
-            draft.refuse("parent", f'"{name}" names both row {parents[0].number} and row {parents[1].number}')
+            return parents[0]
+        if parents:
+            message = f"{quoted(name)} names both row {parents[0].number} and row {parents[1].number}"
+            draft.refuse(self.at["parent"], message)
         elif name:
-            draft.refuse("parent", f'the file has no variable product "{name}" with an ID; export it too')
+            draft.refuse(self.at["parent"], f"the file has no variable product {quoted(name)}; export it too")
+        return None
 
-    def _unescape(self, draft: Draft) -> None:
+    def _restore_line_breaks(self, draft: Draft) -> None:
         for role in ("name", "summary", "description"):
-            cell = draft.peek(role)
-            if "\\n" in cell or cell.startswith("'"):
+            if "\\n" in (cell := draft.peek(role)):
                 # The exporter writes a line break as \n, and a typed \n as \\n. A real break may stand before it.
-                text = cell.replace("\n\\n", "\\n")
-                text = _LINE_BREAK.sub(lambda found: "\n" if len(found[0]) == 2 else "\\n", text)
-                draft.cells[self.at[role]] = draft.left[self.at[role]] = _unguarded(text).strip()
+                text = _LINE_BREAK.sub(
+                    lambda found: "\n" if len(found[0]) == 2 else "\\n", cell.replace("\n\\n", "\\n")
+                )
+                draft.cells = draft.cells.copy()
+                draft.cells[self.at[role]] = draft.left[self.at[role]] = text.strip()
 
-    def _put_prices(self, draft: Draft) -> None:
-        on_sale = bool(draft.peek("salePrice"))
-        if on_sale and (draft.peek("saleStart") or draft.peek("saleEnd")):
-            on_sale = False
-            message = "a sale with dates is kept in metadata, and the price is the regular one"
-            self.table.warnings.about_row(draft.row, self.columns.name("salePrice"), message)
-        self.put(draft, "price", "salePrice" if on_sale else "price")
-        if on_sale:
-            self.put(draft, "compareAtPrice", "price")
-
-
-@lru_cache(maxsize=64)
-def _types(cell: str) -> frozenset[str]:
-    return frozenset(map(values.fold, cell.split(","))) - {""}
+    def _leave_for_metadata(self, draft: Draft, index: int) -> None:
+        draft.cells = draft.cells.copy()
+        draft.cells[index] = ""
 
 
 def _is_published(cell: str) -> bool:
-    return plain_number(cell) == 1 or cell.lower() == "true"
+    return words.status(cell) == "active"
 
 
-def _unguarded(cell: str) -> str:
+def _unguarded(cells: list[str]) -> list[str]:
     """The exporter writes an apostrophe before text that a spreadsheet would take for a formula."""
-    return cell[1:] if cell.startswith(_FORMULA_GUARDS) else cell
+    return [cell[1:].lstrip() if cell and cell.startswith(_FORMULA_GUARDS) else cell for cell in cells]
+
+
+def _decoded(text: str) -> str:
+    """WordPress stores names as HTML, and exports them so."""
+    return _ENTITY.sub(lambda found: html.unescape(found[0]), text) if "&" in text else str(text)

@@ -1,0 +1,141 @@
+"""The cells of the exported table: how each field is spelled, and read back.
+
+A value is written plainly where that reads back the same. Any other is `json:` and its JSON.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any, NamedTuple
+from unicodedata import is_normalized
+
+from catalog_core.base.errors import InvalidInput
+from catalog_core.base.jsonio import dumps, loads
+from catalog_core.files import values
+
+JSON_MARK = "json:"
+METADATA_HEADER = "metadata (JSON)"
+
+# Where a spreadsheet would start a formula: a cell's start, or inside it if the program splits on semicolons or tabs.
+_FORMULA = r"['=+\-@\uff1d\uff0b\uff0d\uff20]"
+_INNER_FORMULA = r"""'*+[ "]*+(?:=|[-+@][^;\t\n(|]*+[(|])"""
+_NEEDS_GUARD = re.compile(rf"^(?={_FORMULA})|(?<=[;\t\n])(?={_INNER_FORMULA})")
+_GUARD = re.compile(rf"^'(?={_FORMULA})|(?<=[;\t\n])'(?={_INNER_FORMULA})")
+# What a spreadsheet would turn into a number, a date or a truth value.
+_MONTH = "jan|fe[bv]|mar|a[pb]r|ma[iy]|ju[nl]|aug|ago|se[pt]|o[cu]t|nov|de[cz]|ene|dic"
+_CONVERTED = re.compile(
+    rf"(?:[\d\W]|(?:{_MONTH})[a-zç]{{0,7}}+|(?<=\d) ?(?:[ap]m?|[et])|r\$)++|true|false|verdade(?:ir|r)o|falso",
+    re.IGNORECASE,
+)
+# What does not survive in a text file, or in a spreadsheet.
+_FRAGILE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_COMMA = re.compile(",")
+
+
+class Kind(NamedTuple):
+    write: Callable[[Any], str]
+    read: Callable[[str], Any]
+
+
+def from_json(text: str) -> Any:
+    try:
+        return loads(text.encode())
+    except InvalidInput as error:
+        raise ValueError(str(error)) from None
+
+
+def _as_json(value: Any) -> str:
+    text = dumps(value).decode()
+    if text.isascii() and "\x7f" not in text:
+        return text
+    # Reading composes accents, but metadata keeps them as they were sent.
+    fragile = _FRAGILE if is_normalized("NFC", text) else re.compile(r"[^ -~]")
+    return fragile.sub(lambda found: json.dumps(found[0])[1:-1], text)
+
+
+def _text(cell: str) -> str:
+    values.refuse_sheet_error(cell)
+    return str(cell)
+
+
+def _media(cell: str) -> list[dict[str, str]]:
+    return [
+        {"url": str(url)} if place else {"url": str(url), "role": "primary"}
+        for place, url in enumerate(values.urls(cell))
+    ]
+
+
+def _metadata(cell: str) -> dict[str, Any]:
+    parsed = from_json(cell)
+    if not isinstance(parsed, dict):
+        raise ValueError("must be a JSON object")
+    return parsed
+
+
+def _digits(number: Any) -> str:
+    exact = Decimal(str(number))
+    return f"{exact:f}" if exact.adjusted() > -20 else ""
+
+
+TEXT = Kind(str, _text)
+CODE = Kind(str, values.code)
+NUMBER = Kind(_digits, Decimal)
+LABEL = Kind(lambda label: label.get("name", ""), lambda cell: {"name": _text(cell)})
+TAGS = Kind(", ".join, lambda cell: values.parts(_text(cell), _COMMA))
+OPTIONS = Kind(lambda options: "; ".join(f"{name}: {value}" for name, value in options.items()), values.options)
+MEDIA = Kind(lambda media: " | ".join(medium["url"] for medium in media), _media)
+METADATA = Kind(_as_json, _metadata)
+
+
+class ExportColumn(NamedTuple):
+    header: str
+    kind: Kind
+
+
+_KINDS = {
+    "externalSystem": CODE,
+    "externalId": CODE,
+    "sku": CODE,
+    "name": TEXT,
+    "status": TEXT,
+    **dict.fromkeys(("price", "compareAtPrice", "cost"), NUMBER),
+    "currency": TEXT,
+    "stock": NUMBER,
+    **dict.fromkeys(("category", "brand"), LABEL),
+    "tags": TAGS,
+    "groupId": CODE,
+    "options": OPTIONS,
+    **dict.fromkeys(("description", "itemType"), TEXT),
+    **dict.fromkeys(("weight", "width", "height", "length"), NUMBER),
+    **dict.fromkeys(("gtin8", "gtin12", "gtin13", "gtin14", "ncm", "cest", "itemCode", "mpn", "serviceCode"), CODE),
+    "pricingModel": TEXT,
+    "media": MEDIA,
+}
+COLUMNS = {field: ExportColumn(field, kind) for field, kind in _KINDS.items()} | {
+    "metadata": ExportColumn(METADATA_HEADER, METADATA)
+}
+
+
+def cell_of(value: Any, kind: Kind) -> str:
+    if value is None:
+        return ""
+    plain = kind.write(value)
+    if kind is NUMBER and plain:
+        return plain
+    text = plain if kind is METADATA or _reads_back(plain, value, kind) else JSON_MARK + _as_json(value)
+    guarded = _NEEDS_GUARD.sub("'", text)
+    # A tab at the end keeps a cell text, and does not show. Readers trim it.
+    return f"{guarded}\t" if len(guarded) < 300 and _CONVERTED.fullmatch(guarded) else guarded
+
+
+def unguarded(cell: str) -> str:
+    return _GUARD.sub("", cell) if "'" in cell else cell
+
+
+def _reads_back(text: str, value: Any, kind: Kind) -> bool:
+    if text and text == text.strip() and not text.startswith(JSON_MARK) and not _FRAGILE.search(text):
+        with suppress(ValueError):
+            return bool(kind.read(text) == value) and is_normalized("NFC", text)
+    return False

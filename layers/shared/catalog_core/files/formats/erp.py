@@ -1,0 +1,42 @@
+"""What the product sheets of Brazil's ERPs share. Every row is an item, and a variation names its parent's code."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import ClassVar
+
+from catalog_core.files import units
+from catalog_core.files.cells import Row
+from catalog_core.files.draft import Draft
+from catalog_core.files.fields import measure
+from catalog_core.files.formats.base import Format, everywhere
+
+HEADERS = {
+    "externalId": "ID",
+    "name": "Descrição",
+    "description": "Descrição Complementar",
+    "status": "Situação",
+    "price": "Preço",
+    "cost": "Preço de custo",
+    "stock": "Estoque",
+    "weight": "Peso líquido (Kg)|Peso líquido",
+    "grossWeight": "Peso bruto (Kg)|Peso bruto",
+    "barcode": "GTIN/EAN",
+    "cest": "CEST",
+    "brand": "Marca",
+}
+
+
+class ErpSheet(Format):
+    key_roles = ("externalId", "sku")
+    whole_ids = True
+    fills: ClassVar[Mapping[str, tuple[str, ...]]] = {**Format.fills, "grossWeight": ("weight",)}
+    number_roles = ("grossWeight",)
+    usual_currency = "BRL"
+    usual_marks = everywhere(",", "grossWeight")
+
+    def draft(self, row: Row) -> Draft:
+        draft = super().draft(row)
+        if "weight" not in draft.payload and "grossWeight" in self.at:
+            in_kilograms = partial(measure, self.table, "weight", units.MEASURES["weight"]["kg"])
+            draft.put([("weight", self.at["grossWeight"], in_kilograms)])
+        return draft

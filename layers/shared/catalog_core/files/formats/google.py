@@ -1,0 +1,45 @@
+"""A Google Merchant or Meta product feed. Its XML arrives here as a table too."""
+
+import re
+
+from catalog_core.files import words
+from catalog_core.files.formats.base import POINT_IN_MEASURES
+from catalog_core.files.formats.plain import Plain
+from catalog_core.files.formats.top import Top
+from catalog_core.files.options import OPTION
+from catalog_core.files.vocabulary import PLAIN
+
+_MARKS = words.folded("link|image_link|item_group_id|availability")
+
+
+class Google(Plain):
+    name = "google"
+    more_pictures = re.compile(rf"additionalimage(?:link|url)s?\d*|{Plain.more_pictures.pattern}")
+    volatile = re.compile("updated|pubdate|expirationdate")
+    usual_marks = POINT_IN_MEASURES
+    vocabulary = PLAIN.preferring(
+        {
+            "description": "description|summary",
+            "status": "status|visibility",
+            "saleStart": "sale_price_effective_date",
+            "cost": "cost_of_goods_sold",
+            "stock": "quantity_to_sell_on_facebook",
+            "category": "product_type",
+            "media": "image_link",
+            **{field: f"shipping_{field}|product_{field}" for field in POINT_IN_MEASURES},
+            **{OPTION + name: name for name in ("size", "material", "pattern")},
+            OPTION + "color": "color|colour",
+        }
+    )
+
+    @staticmethod
+    def recognises(top: Top) -> bool:
+        return {"id", "title"} <= top.names and bool(top.names & _MARKS)
+
+    def arrange_columns(self) -> None:
+        # A feed has many attributes that are no fields, and none of them is worth a warning.
+        self.choose_stand_ins()
+        self.set_aside("status", words.status)
+        self.set_aside("itemType", words.item_type)
+        if "price" not in self.at:
+            self.stop_at_doubts()

@@ -1,0 +1,147 @@
+"""Tables with a row for each variant. A product's rows share its handle, and its own cells are on the first."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import ClassVar
+
+from catalog_core.files import values
+from catalog_core.files.cells import Row
+from catalog_core.files.draft import Draft, Read
+from catalog_core.files.fields import by_rule
+from catalog_core.files.formats.base import Format
+from catalog_core.files.options import ReadOptions, WrongOption
+from catalog_core.files.table import Table
+from catalog_core.files.words import fold
+
+OPTIONS = [(f"option{number}Name", f"option{number}Value") for number in (1, 2, 3)]
+_NO_OPTION = "Default Title"
+
+
+class ByHandle(Format):
+    key_roles = ("groupId",)
+    fills: ClassVar[Mapping[str, tuple[str, ...]]] = {**Format.fills, **{name: ("options",) for name, _ in OPTIONS}}
+    # Where a later row differs in these, the first row wins.
+    product_roles: ClassVar[tuple[str, ...]] = ("name", "description", "brand", "category", "tags", "status")
+    # Folded headers of the product's other cells, which a variant takes where its own is blank.
+    other_product_cells: ClassVar[re.Pattern[str]]
+
+    def __init__(self, table: Table, options: ReadOptions) -> None:
+        super().__init__(table, options)
+        if "groupId" not in self.at:
+            raise WrongOption('no column holds the handle. Name one with --map "Column=groupId"', "map")
+        self.handle = self.at["groupId"]
+        self.option_columns = [self.at[value] for _, value in OPTIONS if value in self.at]
+        self._named_options = [
+            (self.at[name], self.at[value]) for name, value in OPTIONS if {name, value} <= {*self.at}
+        ]
+        self._last_rows: dict[str, int] = {}
+        self._first_row_columns = [self.at[role] for role in (*self.product_roles, *dict(OPTIONS)) if role in self.at]
+        self.product_columns = self._first_row_columns + [
+            index for index, name in enumerate(self.columns.header) if self.other_product_cells.fullmatch(fold(name))
+        ]
+
+    def own_readers(self) -> dict[str, Read | None]:
+        return {"sku": by_rule(lambda cell: values.code(unmarked(cell)) or None)}
+
+    def other_columns(self) -> dict[int, str]:
+        return dict.fromkeys(self.option_columns, "options")
+
+    def survey(self, row: Row) -> None:
+        self._last_rows[row.cells[self.handle]] = row.number
+
+    def is_heading(self, row: Row) -> bool:
+        if row.cells[self.handle] or any(row.cells[index] for index in self.option_columns):
+            return False
+        return super().is_heading(row)
+
+    def key(self, row: Row) -> str:
+        if "externalId" in self.at:
+            return values.unwrapped(self.cell(row, "externalId"))
+        key = row.cells[self.handle]
+        for index in self.option_columns if key else ():
+            if row.cells[index] and (value := unmarked(row.cells[index])) != _NO_OPTION:
+                key += "/" + value.replace("%", "%25").replace("/", "%2F")
+        return key
+
+    def sku(self, row: Row) -> str:
+        return unmarked(super().sku(row))
+
+    def drafts(self, rows: Iterable[Row]) -> Iterator[Draft]:
+        # A sorted sheet scatters a product's rows, so each product is held until its last one.
+        products: defaultdict[str, list[Row]] = defaultdict(list)
+        for row in rows:
+            handle = row.cells[self.handle]
+            if not handle:
+                yield self.refused(row, "is blank, and it names the product")
+                continue
+            products[handle].append(row)
+            if row.number == self._last_rows[handle]:
+                yield from self.product(products.pop(handle))
+
+    def product(self, rows: list[Row]) -> Iterator[Draft]:
+        first = self.first_of(rows)
+        for row in rows:
+            yield self.variant(row, first)
+
+    def first_of(self, rows: list[Row]) -> Row:
+        return next((row for row in rows if self.cell(row, "name")), rows[0])
+
+    def variant(self, row: Row, first: Row) -> Draft:
+        draft = self.new_draft(row)
+        differing = {}
+        if row is not first:
+            own, lead = row.cells, first.cells
+            differing = {index: own[index] for index in self._first_row_columns if own[index] not in ("", lead[index])}
+            for index in differing:
+                draft.left[index] = ""
+            draft.cells = ["" if index in differing else cell for index, cell in enumerate(own)] if differing else own
+            draft.borrow(first, self.product_columns)
+        self.put_key(draft, row)
+        self.fill(draft)
+        self._put_options(draft)
+        self.finish(draft)
+        for index, cell in differing.items():
+            draft.left[index] = cell
+            message = "differs from the product's first row, which wins; it is kept in metadata"
+            self.table.warnings.about_row(row.number, self.columns.names[index], message)
+        return draft
+
+    def finish(self, draft: Draft) -> None:
+        draft.put_pictures(self.pictures(draft))
+
+    def put_key(self, draft: Draft, row: Row) -> None:
+        if self.options.by_sku:
+            super().put_key(draft, row)
+            return
+        parts = [self.at["externalId"]] if "externalId" in self.at else [self.handle, *self.option_columns]
+        for index in parts:
+            try:
+                values.code(row.cells[index])
+            except ValueError as error:
+                draft.refuse(index, str(error))
+                return
+        if key := self.key(row):
+            draft.take("externalId")
+            draft.payload["externalId"] = str(key)
+        else:
+            draft.refuse(parts[0], "is blank, and it is the item's key")
+
+    def refused(self, row: Row, message: str) -> Draft:
+        draft = self.new_draft(row)
+        draft.refuse(self.handle, message)
+        return draft
+
+    def _put_options(self, draft: Draft) -> None:
+        for name, index in self._named_options:
+            draft.left[name] = ""
+            if (value := unmarked(draft.cells[index])) and value != _NO_OPTION:
+                draft.put_option(draft.cells[name], value, index)
+        # Without a column of names, the values are only a part of the key.
+        for index in self.option_columns:
+            draft.left[index] = ""
+
+
+def unmarked(cell: str) -> str:
+    """Shopify writes an apostrophe before text that a spreadsheet would take for a number."""
+    return cell[1:].lstrip() if cell[:1] == "'" else cell

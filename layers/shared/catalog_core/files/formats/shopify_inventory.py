@@ -1,0 +1,137 @@
+"""Shopify's inventory CSV. It has a row, or a column, for each location, and speaks for stock alone."""
+
+import re
+from collections.abc import Iterator
+
+from catalog_core.files import fields
+from catalog_core.files.cells import Row, quoted
+from catalog_core.files.draft import Draft
+from catalog_core.files.formats.handles import OPTIONS, ByHandle
+from catalog_core.files.formats.shopify_csv import ShopifyCsv
+from catalog_core.files.formats.top import Top
+from catalog_core.files.numbers import Number, readings, tidy
+from catalog_core.files.options import IGNORED, ReadOptions, WrongOption
+from catalog_core.files.table import Table
+from catalog_core.files.vocabulary import Vocabulary
+from catalog_core.files.words import fold
+
+_NOT_STOCKED = "notstocked"
+# A column of the product CSV is no location, though it may hold numbers.
+_NO_LOCATION = re.compile(r"^variant |metafields| / |price|position", re.IGNORECASE)
+
+
+class ShopifyInventory(ByHandle):
+    name = "shopify-inventory"
+    keeps_other_cells = False
+    other_product_cells = re.compile("(?!)")
+    vocabulary = Vocabulary(
+        {
+            "groupId": "Handle|URL handle",
+            **{role: role for pair in OPTIONS for role in pair},
+            "sku": "SKU|Variant SKU",
+            "location": "Location",
+            "stock": "Available|Available (not editable)|On hand (current)|On hand",
+            "bin": "Bin name",
+            "newCount": "On hand (new)",
+            "other": "Title|Barcode|HS Code|COO|Incoming|Unavailable|Committed|Incoming (not editable)"
+            "|Unavailable (not editable)|Committed (not editable)",
+        }
+    )
+
+    @staticmethod
+    def recognises(top: Top) -> bool:
+        own, product = top.roles(ShopifyInventory.vocabulary), top.roles(ShopifyCsv.vocabulary)
+        if not {"groupId", "option1Value"} <= own.keys() or product.keys() & {"price", "stock"}:
+            return False
+        if own.keys() & {"stock", "newCount"}:
+            return True
+        others = [at for at, name in enumerate(top.header) if name and not ShopifyInventory.vocabulary.match(name)]
+        counts = [cell for index in others for cell in top.cells(index)]
+        are_locations = not any(at in product.values() or _NO_LOCATION.search(top.header[at]) for at in others)
+        has_marks = bool(top.names & {"hscode", "coo"})
+        return bool(others) and are_locations and (has_marks or (bool(counts) and all(map(_is_count, counts))))
+
+    def __init__(self, table: Table, options: ReadOptions) -> None:
+        super().__init__(table, options)
+        self.default_currency = None
+        self._counts = [self.at["stock"]] if "stock" in self.at else self._locations()
+        table.number_columns = dict.fromkeys(self._counts)
+        self._first_rows: dict[str, int] = {}
+        self.at.setdefault("stock", self._counts[0])
+
+    def arrange_columns(self) -> None:
+        self.columns.stand_in("newCount", "stock")
+
+    def fields_of(self, role: str) -> tuple[str, ...]:
+        return ("stock",) if role == "stock" else ()
+
+    def other_columns(self) -> dict[int, str]:
+        unread = dict.fromkeys(self.at.values(), IGNORED)
+        by_key = dict.fromkeys([self.handle, *self.option_columns], "externalId")
+        key = {self.at["sku"]: "sku"} if self.options.by_sku else by_key
+        return unread | key | dict.fromkeys(self._counts, "stock")
+
+    def survey(self, row: Row) -> None:
+        super().survey(row)
+        self._first_rows.setdefault(self.key(row), row.number)
+
+    def is_item(self, row: Row) -> bool:
+        return self._first_rows.get(self.key(row)) == row.number
+
+    def product(self, rows: list[Row]) -> Iterator[Draft]:
+        variants: dict[str, list[Row]] = {}
+        for row in rows:
+            variants.setdefault(self.key(row), []).append(row)
+        return map(self._summed, variants.values())
+
+    def _summed(self, rows: list[Row]) -> Draft:
+        draft = self.new_draft(rows[0])
+        self.put_key(draft, rows[0])
+        if self.options.by_sku:
+            self.put(draft, "sku", "sku")
+        counts = [count for row in self._one_a_location(draft, rows) for count in self._counts_in(draft, row)]
+        if counts:
+            draft.payload["stock"] = tidy(sum(counts))
+        return draft
+
+    def _one_a_location(self, draft: Draft, rows: list[Row]) -> Iterator[Row]:
+        seen: dict[tuple[str, str], Row] = {}
+        for row in rows:
+            location = self.cell(row, "location")
+            earlier = seen.setdefault((location, self.cell(row, "bin")), row)
+            if earlier is row:
+                yield row
+            elif earlier.cells == row.cells:
+                self.table.warnings.about_row(row.number, None, "skipped, as it is a copy of an earlier row")
+            else:
+                where = f" at {quoted(location)}" if location else ""
+                draft.refuse(self.handle, f"rows {earlier.number} and {row.number} both count this variant{where}")
+
+    def _counts_in(self, draft: Draft, row: Row) -> Iterator[Number]:
+        if self.cell(row, "newCount"):
+            message = "not read, since Shopify has yet to apply it"
+            self.table.warnings.about_row(row.number, self.columns.name("newCount"), message)
+        for index in self._counts:
+            if not (cell := row.cells[index]):
+                continue
+            try:
+                count = 0 if fold(cell) == _NOT_STOCKED else fields.stock(self.table, draft, cell, index)
+            except ValueError as error:
+                draft.refuse(index, str(error), row.number)
+                continue
+            if count is not None:
+                yield count
+
+    def _locations(self) -> list[int]:
+        header = self.columns.header
+        found = [at for at in self.columns.unknown() if not self.vocabulary.match(header[at])]
+        found = [at for at in found if not _NO_LOCATION.search(header[at])]
+        if not found:
+            raise WrongOption('no column holds the stock. Name one with --map "Column=stock"', "map")
+        names = ", ".join(quoted(header[index]) for index in found)
+        self.table.warnings.about_file(f"stock is the sum of these columns, which are taken for locations: {names}")
+        return found
+
+
+def _is_count(cell: str) -> bool:
+    return fold(cell) == _NOT_STOCKED or bool(readings(cell).values)

@@ -1,0 +1,74 @@
+"""WooCommerce's headers, in English, Portuguese, Spanish and French. Its values are the same in every language."""
+
+from functools import lru_cache
+
+from catalog_core.files.formats.top import Top
+from catalog_core.files.vocabulary import Vocabulary
+from catalog_core.files.words import fold, folded
+
+ATTRIBUTES = {number: (f"attribute{number}Name", f"attribute{number}Value") for number in range(1, 51)}
+VOCABULARY = Vocabulary(
+    {
+        "externalId": "ID",
+        "type": "Type|Tipo",
+        "sku": "SKU|UGS|REF",
+        "barcode": "GTIN, UPC, EAN, or ISBN|GTIN, UPC, EAN, ou ISBN|GTIN, UPC, EAN o ISBN",
+        "name": "Name|Nome|Nombre|Nom|Product name|Title",
+        "published": "Published|Publicado|Publié",
+        "summary": "Short description|Descrição curta|Descrição breve|Descripción corta|Description courte",
+        "description": "Description|Descrição|Descripción|Product description",
+        "saleStart": "Date sale price starts|Data de preço promocional começa em|Día en que empieza el precio rebajado"
+        "|Date de début de promo",
+        "saleEnd": "Date sale price ends|Data de preço promocional termina em|Día en que termina el precio rebajado"
+        "|Date de fin de promo",
+        "stock": "Stock|Estoque|Inventario",
+        "weight": "Weight|Peso|Poids",
+        "length": "Length|Comprimento|Longitud|Longueur",
+        "width": "Width|Largura|Anchura|Ancho|Largeur",
+        "height": "Height|Altura|Hauteur",
+        "salePrice": "Sale price|Preço promocional|Precio rebajado|Precio de oferta|Tarif promo",
+        "price": "Regular price|Preço|Preço normal|Precio normal|Tarif régulier|Price",
+        "category": "Categories|Categorias",
+        "tags": "Tags|Etiquetas|Étiquettes",
+        "media": "Images|Imagens|Imágenes",
+        "parent": "Parent|Ascendente|Superior|Principal|Pai",
+        "brand": "Brands|Marcas|Marques",
+        **{
+            name: f"Attribute {n} name|Nome do atributo {n}|Nombre del atributo {n}|Nom de l'attribut {n}"
+            for n, (name, _) in ATTRIBUTES.items()
+        },
+        **{
+            value: f"Attribute {n} value(s)|Valores do atributo {n}|Valor(es) del atributo {n}"
+            f"|Valeur(s) de l'attribut {n}"
+            for n, (_, value) in ATTRIBUTES.items()
+        },
+    }
+)
+_MARKS = folded(
+    "Published|Publicado|Publié|Parent|Ascendente|Superior|Regular price|Precio normal|Tarif régulier|Preço promocional"
+    "|Precio rebajado|Tarif promo|UGS|Is featured?|Em destaque?|Tax status|Visibility in catalog|In stock?"
+    "|Visibilidade no catálogo|Visibilidad en el catálogo|Em estoque?|Attribute 1 name|Nome do atributo 1"
+    "|Nombre del atributo 1"
+)
+_TYPES = frozenset({"simple", "variable", "variation", "grouped", "external"})
+
+
+@lru_cache(maxsize=64)
+def types_in(cell: str) -> frozenset[str]:
+    return frozenset(map(fold, cell.split(","))) - {""}
+
+
+def holds_types(top: Top, index: int) -> bool:
+    """Plug-ins add types of their own, so most will do."""
+    cells = top.cells(index)
+    return 2 * sum(bool(types_in(cell) & _TYPES) for cell in cells) > len(cells)
+
+
+def is_woocommerce(top: Top) -> bool:
+    roles, marks = top.roles(VOCABULARY), len(top.names & _MARKS)
+    if "type" in roles and holds_types(top, roles["type"]):
+        return marks >= 2 or all(VOCABULARY.match(name) for name in top.header if name)
+    if "externalId" not in roles or marks + ("saleprice" in top.names) < 2:
+        return False
+    # Only some columns were exported. But a plain table may have these headers too.
+    return ("type" in roles and marks >= 2 and "regularprice" in top.names) or top.fits(VOCABULARY)

@@ -1,0 +1,76 @@
+"""A file's bytes, unpacked and within their limit, and the one step from bytes to text."""
+
+import codecs
+import gzip
+import shutil
+import tempfile
+import weakref
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
+from pathlib import Path
+
+from catalog_core.files.entries import Warnings
+from catalog_core.files.options import MAX_UNPACKED_BYTES, FileError, WrongOption
+
+TOO_LARGE = (
+    f"it holds more than {MAX_UNPACKED_BYTES // 1024**2} MB, unpacked; split it, or send its items as JSON Lines"
+)
+_GZIP = b"\x1f\x8b"
+# Latin-1 fits any bytes. It stands last so that the library does not go on to guess.
+_USUAL_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+
+
+class Source:
+    """A file that can be read more than once, even if it is a pipe."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            with path.open("rb") as file:
+                self._path = path if file.seekable() else self._copy(file)
+            with self._path.open("rb") as file:
+                self._is_packed = file.read(2) == _GZIP
+        except OSError as error:
+            raise WrongOption(error.strerror or "it cannot be opened") from None
+
+    @contextmanager
+    def open(self) -> Iterator[BufferedIOBase]:
+        try:
+            with gzip.open(self._path) if self._is_packed else self._path.open("rb") as stream:
+                yield stream
+        except EOFError:
+            raise FileError("it is a gzip file that is cut off") from None
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise FileError(f"it is a damaged gzip file ({error})") from None
+
+    def start(self, size: int) -> bytes:
+        with self.open() as stream:
+            return stream.read(size)
+
+    def whole(self) -> bytes:
+        data = self.start(MAX_UNPACKED_BYTES + 1)
+        if len(data) > MAX_UNPACKED_BYTES:
+            raise FileError(TOO_LARGE)
+        return data
+
+    def _copy(self, pipe: BufferedIOBase) -> Path:
+        with tempfile.NamedTemporaryFile(delete=False) as copy:
+            path = Path(copy.name)
+            weakref.finalize(self, path.unlink)
+            shutil.copyfileobj(pipe, copy)
+        return path
+
+
+def as_text(data: bytes, encoding: str | None, warnings: Warnings) -> str:
+    from bs4 import UnicodeDammit  # Here, so that JSON Lines and workbooks do not wait for it.
+
+    decoded = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=_USUAL_ENCODINGS)
+    used = codecs.lookup(decoded.original_encoding or "utf-8").name
+    if encoding and used != codecs.lookup(encoding).name:
+        raise WrongOption(f"it is not {encoding} text; name its encoding with --encoding", "encoding")
+    if not encoding and used == "iso8859-1":
+        raise FileError("it is not text in UTF-8, UTF-16 or Windows-1252; name its encoding with --encoding")
+    if not encoding and used == "cp1252":
+        warnings.about_file("the file is read as Windows-1252; if letters look wrong, give --encoding")
+    return decoded.unicode_markup or ""

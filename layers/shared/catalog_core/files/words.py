@@ -1,0 +1,84 @@
+"""Headers and keywords, in English, Portuguese and Spanish."""
+
+import re
+from functools import lru_cache
+from unicodedata import combining, normalize
+
+from catalog_core.content.payload import ITEM_TYPES
+
+LONGEST_HEADER = 200
+
+_YES = frozenset({"true", "yes", "y", "1", "sim", "si", "s", "verdadeiro", "verdadero", "vrai"})
+_NO = frozenset({"false", "no", "n", "0", "nao", "falso", "faux"})
+_STATUS_WORDS = {
+    "active": "active publish published enabled visible ativo ativa activo activa publicado visivel habilitado",
+    "draft": "draft unpublished hidden private pending staging rascunho borrador oculto privado",
+    "archived": "archived inactive disabled discontinued trash arquivado inativo inativa excluido desativado"
+    " descontinuado archivado inactivo inactiva",
+}
+_STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in words.split()}
+_ITEM_TYPES = {
+    **{name: name for name in ITEM_TYPES},
+    "produto": "product",
+    "producto": "product",
+    "servico": "service",
+    "servicio": "service",
+    "kit": "bundle",
+}
+_PRICE = re.compile(r"\b(?:prices?|pricing|precos?|precios?|prix|prezzo|tarifa?|pvp|msrp|rrp)\b|price|preis|prijs")
+_VISIBILITY = re.compile(
+    r"\b(?:visib\w+|visivel|(?:en|dis)abled?|archived?|ar[cq][hu]ivado|hidden|oculto|habilitado|(?:un)?published"
+    r"|publicado|discontinued|descontinuado|exibir|mostrar)\b"
+    r"|^(?:is |product |produto |item )?(?:online|(?:in)?ac?tiv[eo])$"
+)
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
+
+
+@lru_cache(maxsize=4096)
+def _folded(text: str) -> str:
+    return "".join(
+        letter for letter in normalize("NFKD", text).casefold() if letter.isalnum() and not combining(letter)
+    )
+
+
+def fold(text: str) -> str:
+    """A header or keyword without its case, accents, spaces and punctuation."""
+    return _folded(text[:LONGEST_HEADER])
+
+
+def folded(headers: str) -> frozenset[str]:
+    return frozenset(map(fold, headers.split("|")))
+
+
+def _words_of(header: str) -> list[str]:
+    return [word for part in re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", header[:LONGEST_HEADER]) if (word := fold(part))]
+
+
+def speaks_of_price(header: str) -> bool:
+    return bool(_PRICE.search(" ".join(_words_of(header))))
+
+
+def speaks_of_visibility(header: str) -> bool:
+    return bool(_VISIBILITY.search(" ".join(_words_of(header))))
+
+
+def whole(cell: str) -> str:
+    """11 for 11.0, as programs save a column of numbers that has blanks."""
+    found = _WHOLE_NUMBER.fullmatch(cell)
+    return found[1] if found else cell
+
+
+@lru_cache(maxsize=256)
+def status(cell: str, header: str = "") -> str | None:
+    """Yes and no answer the header: yes is active under "Published", and archived under "Archived"."""
+    word = "" if cell.startswith("-") else fold(whole(cell))
+    if word not in _YES and word not in _NO:
+        return _STATUSES.get(word)
+    asked = next((_STATUSES[each] for each in _words_of(header) if each in _STATUSES), "active")
+    if word in _YES:
+        return asked
+    return "draft" if asked == "active" else "active"
+
+
+def item_type(cell: str) -> str | None:
+    return _ITEM_TYPES.get(fold(cell))

@@ -1,0 +1,123 @@
+"""A Google Merchant or Meta feed in RSS or Atom, as a table: a row for each item and a column for each element."""
+
+import io
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from lxml import etree
+from msgspec import msgpack
+
+from catalog_core.files.cells import MAX_COLUMNS, MAX_ROW_CHARACTERS, Grid, Row, as_cell
+from catalog_core.files.options import FileError, WrongOption
+
+_GOOGLE = ("{http://base.google.com/ns/1.0}", "{https://base.google.com/ns/1.0}")
+_ROOTS = ("rss", "feed", "RDF", "channel")
+_NOT_A_FEED = "it is XML, but no Google Merchant or Meta feed (RSS or Atom, with items that have a g:id)"
+_PROSE = ("title", "description", "summary", "content")
+_LEADING_SPACE = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
+# XML leaves out what is blank. So a feed with prices in which the last sale has ended still speaks of sales.
+_WITH_PRICE = ("sale_price", "sale_price_effective_date")
+
+
+def feed_table(data: bytes, encoding: str | None) -> tuple[Grid, Row]:
+    """The rows, and their header."""
+    # An element that an item has twice takes two columns.
+    columns: dict[tuple[str, int], int] = {}
+    packed = []
+    for item in _items(data, encoding):
+        cells: dict[int, str] = {}
+        for name, texts in _children(item).items():
+            for repeat, text in enumerate(texts):
+                cells[columns.setdefault((name, repeat), len(columns))] = text
+        if len(columns) > MAX_COLUMNS:
+            raise FileError(f"its items have more than {MAX_COLUMNS:,} different elements")
+        packed.append(msgpack.encode(cells))
+    if not packed:
+        raise FileError("it is XML with no products")
+    if ("id", 0) not in columns:
+        raise FileError(_NOT_A_FEED)
+    for name in _WITH_PRICE if ("price", 0) in columns else ():
+        columns.setdefault((name, 0), len(columns))
+    return Grid(partial(_rows, packed, len(columns))), Row(0, [name for name, _ in columns])
+
+
+def _rows(packed: list[bytes], width: int) -> Iterator[Row]:
+    for number, item in enumerate(packed, 1):
+        cells = [""] * width
+        for index, text in msgpack.decode(item).items():
+            cells[index] = text
+        yield Row(number, cells)
+
+
+class _Input:
+    """Stops the parser where it would build a huge tree: when it reads on and on, and no item ends."""
+
+    def __init__(self, data: bytes) -> None:
+        self._stream = io.BytesIO(data)
+        # Many shops' scripts print a blank line before the declaration.
+        self._stream.seek(found.end() if (found := _LEADING_SPACE.match(data)) else 0)
+        self.since_item = 0
+
+    def read(self, size: int = 32_768, /) -> bytes:
+        self.since_item += size
+        if self.since_item > MAX_ROW_CHARACTERS:
+            raise FileError(f"{_NOT_A_FEED}, or one of its items has more than {MAX_ROW_CHARACTERS:,} bytes")
+        return self._stream.read(size)
+
+
+def _items(data: bytes, encoding: str | None) -> Iterator[etree._Element]:
+    source = _Input(data)
+    is_google = False
+    try:
+        events = etree.iterparse(
+            source,
+            tag=("{*}item", "{*}entry"),
+            encoding=encoding,
+            resolve_entities=False,
+            no_network=True,
+            remove_comments=True,
+            remove_pis=True,
+        )
+        for _, item in events:
+            parent = item.getparent()
+            if parent is None or etree.QName(parent).localname not in _ROOTS:
+                continue
+            if next(item.iter(etree.Entity), None) is not None:
+                raise FileError(f"it is XML with entities of its own (line {item.sourceline}), which are not read")
+            is_google = is_google or any(str(child.tag).startswith(_GOOGLE) for child in item)
+            yield item
+            source.since_item = 0
+            item.clear()
+            while item.getprevious() is not None:
+                del parent[0]
+    except etree.XMLSyntaxError as error:
+        raise FileError(f"it is XML that is cut off or not well formed: {str(error.msg)[:200]}") from None
+    except LookupError:
+        raise WrongOption(f"XML cannot be read as {encoding}; leave --encoding out", "encoding") from None
+    if not is_google:
+        raise FileError(_NOT_A_FEED)
+
+
+def _children(item: etree._Element) -> dict[str, list[str]]:
+    """The texts of each element. Of `g:title` and `title`, the first counts."""
+    google: dict[str, list[str]] = {}
+    others: dict[str, list[str]] = {}
+    for child in item:
+        tag = str(child.tag)
+        name = tag.rpartition("}")[2]
+        if text := as_cell(_text(child, name)):
+            (google if tag.startswith(_GOOGLE) else others).setdefault(name, []).append(text)
+        else:
+            others.setdefault(name, [""])
+    return others | google
+
+
+def _text(element: etree._Element, name: str) -> str:
+    if not len(element):
+        return element.text or element.get("href", "")
+    if name in _PROSE:  # HTML that was not escaped
+        markup = etree.tostring(element, encoding="unicode", with_tail=False)
+        return markup[markup.index(">") + 1 : markup.rindex("<")]
+    # As a table spells it, such as US:Ground:5.00 USD for shipping.
+    return ":".join(text for part in element.itertext() if (text := str(part).strip()))

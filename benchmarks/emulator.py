@@ -1,4 +1,4 @@
-"""The local stack's emulator with a meter on its AWS calls, which /_meter reads and sets. It saves nothing."""
+"""The local stack's emulator, journal included, with a meter on its AWS calls, which /_meter reads and sets."""
 
 import asyncio
 import json
@@ -7,14 +7,12 @@ from typing import Any
 
 from benchmarks.billing import units
 from catalog_sync.local import emulator
+from catalog_sync.local.services import Services
 
 
 class Meter:
-    def __init__(self, app: Any) -> None:
-        from catalog_sync.local import state
-
-        state.save = lambda path: None
-        self._is_drained = state.is_drained
+    def __init__(self, app: Any, services: Services) -> None:
+        self._journal = services.journal
         self._app = app
         self._settings = {"latency": 0.0, "billing": False}
         self._counts: Counter[str] = Counter()
@@ -23,7 +21,7 @@ class Meter:
         if scope.get("path") == "/_meter":
             self._settings |= json.loads(dict(scope["headers"])[b"settings"])
             await send({"type": "http.response.start", "status": 200, "headers": []})
-            reading = {"drained": self._is_drained(), "counts": self._counts}
+            reading = {"drained": not self._journal.has_batches(), "counts": self._counts}
             return await send({"type": "http.response.body", "body": json.dumps(reading).encode()})
         headers = dict(scope.get("headers", ()))
         if not headers.get(b"authorization", b"").startswith(b"AWS4"):

@@ -29,7 +29,7 @@ def checks_as_on_aws(action, body, region, account):
     return sorted({(f"dynamodb:PartiQL{found[1].title()}", f"{tables}/{found[2]}") for found in statements})
 
 
-def as_if_over_tls(app):
+def as_if_over_tls(app, services):
     """The buckets' policies refuse plain HTTP."""
 
     async def forward(scope, receive, send):

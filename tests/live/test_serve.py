@@ -7,22 +7,23 @@ import socket
 import stat
 import subprocess
 import sys
+import tarfile
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
+from threading import Thread
 
 import psutil
 import pytest
 
-from catalog_core.aws.runtime import Runtime
-from catalog_core.base.times import DAY
-from catalog_sync.deployment import LocalSession
-from catalog_sync.local.stack import IMPORT_FILE_DAYS, expire_import_files
-from tests.support.api import direct, item
+from catalog_sync.local.folder import running_stack
+from tests.local.small_stack import no_room
+from tests.support.api import counted, direct, item
 from tests.support.live import LiveApi, eventually
 from tests.support.origin import file, png, status
-from tests.support.template import properties
-from tests.support.world import MovableClock
+from tests.support.template import ROOT
 
+FIRST_RELEASE = "91db340"
 COMMAND = str(Path(sys.executable).with_name("catalog-sync"))
 
 
@@ -42,8 +43,13 @@ class Serving:
         self.folder, self.file = folder, folder / "local.json"
         self.file.unlink(missing_ok=True)
         command = [COMMAND, "serve", "--data", str(folder), "--outbound", "127.0.0.1", *options]
-        self.process = psutil.Popen(command, env=os.environ | environment, start_new_session=True)
+        self.process = psutil.Popen(
+            command, env=os.environ | environment, start_new_session=True, stderr=subprocess.PIPE, text=True
+        )
+        self.terminal = []
+        Thread(target=self.terminal.extend, args=(self.process.stderr,), daemon=True).start()
         eventually(lambda: self.file.exists() or self.process.poll() is not None)
+        assert self.file.exists(), self.terminal
         self.address = json.loads(self.file.read_text())
         self.api = LiveApi(self.address["url"], self.address["apiKey"])
 
@@ -54,6 +60,19 @@ class Serving:
         exit_status = self.process.wait(120)
         eventually(lambda: all(map(is_gone, family)))
         return exit_status
+
+    def emulator(self):
+        (emulator,) = self.process.children()
+        return emulator
+
+    def kill_emulator(self):
+        family = self.process.children(recursive=True)
+        self.emulator().kill()
+        assert self.process.wait(120) != 0
+        eventually(lambda: all(map(is_gone, family)))
+
+    def has_said(self, text):
+        return eventually(lambda: text in " ".join("".join(self.terminal).split()))
 
 
 @pytest.fixture
@@ -66,17 +85,18 @@ def serve(tmp_path):
 
     yield start
     for serving in started:
-        with suppress(psutil.NoSuchProcess):
+        with suppress(psutil.NoSuchProcess, ProcessLookupError):
             serving.stop(signal.SIGTERM)
 
 
 @pytest.mark.parametrize(
     "number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL], ids=lambda number: number.name
 )
-def test_a_stop_saves_and_leaves_nothing_and_a_restart_carries_on(serve, origin, number):
+def test_a_stop_leaves_no_process_and_a_restart_carries_on(serve, origin, number):
     origin.otherwise = file(png())
     first = serve("--port", "0")
     assert stat.S_IMODE(first.file.stat().st_mode) == 0o600
+    assert first.has_said(first.address["awsEndpoint"] + "/console")
     first.api.webhook(origin.serve("/hook", status(200)), ["item.created"])
     first.api.upsert(item(1, sku="A", media=[{"url": origin.url + "/a"}]))
     assert first.stop(number) == (-number if number == signal.SIGKILL else 0)
@@ -92,23 +112,74 @@ def test_a_stop_saves_and_leaves_nothing_and_a_restart_carries_on(serve, origin,
     eventually(lambda: {event["resourceId"] for event in origin.events()} == {"1", "3"})
 
 
-def test_killed_outright_when_idle_it_restarts_with_everything_even_on_another_port(serve, origin):
-    first = serve("--port", "0")
-    lines = [item(n, media=[{"url": origin.serve("/a", file(png()))}]) for n in range(3)]
-    job_id = first.api.uploaded(lines)
-    first.api.bulk(lines)
-    asset_id = eventually(lambda: first.api.read()["media"][0].get("assetId"))
-    eventually(lambda: (saved := first.folder / "state.json").exists() and asset_id in saved.read_text())
-    for process in [*first.process.children(recursive=True), first.process]:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
-    first.process.wait()
+def begin_work(api, origin):
+    """Leaves an image, an event and an import under way, and one image stored."""
+    api.upsert(item("stored", media=[{"url": origin.serve("/stored", file(png(1)))}]))
+    eventually(lambda: api.read("stored")["media"][0]["status"] == "stored")
+    api.webhook(origin.serve("/hook", origin.hang), ["item.updated"])
+    api.upsert(item("slow"))
+    api.upsert(item("slow", media=[{"url": origin.serve("/slow", origin.hang)}]))
+    eventually(lambda: {"/hook", "/slow"} <= {visit["target"] for visit in origin.visits})
+    return api.started([item(n) for n in range(3000)])
 
-    api = serve("--port", "0", "--outbound", "127.0.0.1,files.internal").api
-    assert api.post(f"/imports/{job_id}/start").status == 202
-    assert api.finished(job_id)["counts"]["unchanged"] == 3
-    assert api.send("GET", "/items", None, {"X-API-Key": first.api.key}).status == 200
-    assert direct().get(api.read()["media"][0]["assetUrl"]).content == png()
+
+def assert_work_is_finished(serve, origin, job_id):
+    origin.visits.clear()
+    origin.serve("/hook", status(200))
+    origin.serve("/slow", file(png(2)))
+    api = serve("--port", "0").api
+    job = api.finished(job_id)
+    assert (job["status"], sum(counted(job).values())) == ("completed", 3000)
+    # Sooner than a lease or a visibility timeout would run out.
+    eventually(lambda: api.read("slow")["media"][0]["status"] == "stored", seconds=55)
+    eventually(lambda: "slow" in {event["resourceId"] for event in origin.events()}, seconds=55)
+    assert direct().get(api.read("stored")["media"][0]["assetUrl"]).content == png(1)
+    assert len(api.items("?limit=200")) == 3002
+    return api
+
+
+def test_a_killed_emulator_has_lost_nothing_and_finishes_its_work_even_on_another_port(serve, origin):
+    first = serve("--port", "0")
+    revoked = run("keys", "create", "--catalog", "local", "--data", first.folder).stdout.strip()
+    assert run("keys", "revoke", revoked[9:17], "--data", first.folder).returncode == 0
+    job_id = begin_work(first.api, origin)
+    first.kill_emulator()
+    assert first.has_said("What it acknowledged is kept")
+
+    api = assert_work_is_finished(serve, origin, job_id)
+    assert (api.key, LiveApi(api.url, revoked).get("/items").status) == (first.api.key, 401)
+
+
+def test_a_folder_of_the_first_release_opens_and_its_work_is_finished(serve, origin, tmp_path):
+    archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"commit {FIRST_RELEASE} is not in this checkout")
+    with tarfile.open(fileobj=BytesIO(archive.stdout)) as files:
+        files.extractall(tmp_path / "old", filter="data")
+    old = serve("--port", "0", PYTHONPATH=f"{tmp_path}/old/cli:{tmp_path}/old/layers/shared")
+    assert running_stack(old.folder).consoleUrl == ""
+    waiting = old.api.uploaded([item("stored")])
+    job_id = begin_work(old.api, origin)
+    assert old.stop(signal.SIGTERM) == 0
+    assert (old.folder / "s3").exists()
+
+    api = assert_work_is_finished(serve, origin, job_id)
+    assert (api.key, api.post(f"/imports/{waiting}/start").status) == (old.api.key, 202)
+    assert api.finished(waiting)["counts"]["succeeded"] == 1
+    assert not (old.folder / "s3").exists()
+
+
+def test_a_full_disk_is_a_503_that_says_why_until_there_is_room(serve):
+    serving = serve("--port", "0")
+    api = serving.api
+    assert (api.outcome(item(1)), api.read(1)["name"]) == ("created", "Mug")
+    with no_room(serving.emulator()):
+        for refused in (api.upsert(item(2)), api.upsert(item(2))):
+            assert (refused.status, "cannot write to its disk" in refused.error["message"]) == (503, True)
+        assert serving.has_said("Writes get 503 until there is room")
+        assert (api.on_item("GET", 1).status, api.on_item("GET", 2).status) == (200, 404)
+    assert serving.has_said("There is room")
+    assert api.outcome(item(2)) == "created"
 
 
 def test_it_never_touches_the_users_aws_settings(serve, origin, tmp_path):
@@ -123,22 +194,6 @@ def test_it_never_touches_the_users_aws_settings(serve, origin, tmp_path):
     assert serving.api.outcome(item()) == "created"
     inherited = {value for child in serving.process.children(recursive=True) for value in child.environ().values()}
     assert (inherited & {"work", "their-secret", origin.url}, origin.visits) == (set(), [])
-
-
-def test_the_template_expires_import_files_when_the_local_stack_does():
-    (rule,) = properties("AWS::S3::Bucket")["ImportsBucket"]["LifecycleConfiguration"]["Rules"]
-    assert (rule["Status"], rule["ExpirationInDays"]) == ("Enabled", IMPORT_FILE_DAYS)
-    assert rule["NoncurrentVersionExpiration"] == {"NoncurrentDays": 1}
-
-
-def test_import_files_expire(stack, live):
-    def can_start_after(days):
-        job_id, clock = live.uploaded([item()]), MovableClock()
-        clock.advance(stack.runtime.clock.now() - clock.now() + days * DAY)
-        expire_import_files(Runtime(stack.runtime.settings, LocalSession(stack.address.awsEndpoint), clock))
-        return live.post(f"/imports/{job_id}/start").status == 202 and bool(live.finished(job_id))
-
-    assert [can_start_after(days) for days in (6, 8)] == [True, False]
 
 
 def test_keys_and_repair(stack_folder, stack):
@@ -170,4 +225,7 @@ def test_what_keeps_it_from_starting_is_named(stack_folder, stack, tmp_path):
     (tmp_path / "state.json").write_text('{"format": 1, "serv')
     assert "which is left as it is" in refusal(tmp_path, "--port", 0)
     assert (tmp_path / "state.json").read_text() == '{"format": 1, "serv'
+    (tmp_path / "state.json").rename(tmp_path / "data.sqlite")
+    assert "which is left as it is" in refusal(tmp_path, "--port", 0)
+    assert (tmp_path / "data.sqlite").read_text() == '{"format": 1, "serv'
     assert "No local stack is running" in run("keys", "list", "--data", tmp_path).stderr

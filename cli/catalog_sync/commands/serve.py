@@ -1,7 +1,6 @@
 """`catalog-sync serve`."""
 
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -35,14 +34,11 @@ def serve(
         except ValueError as error:
             terminal.fail(f"--outbound: {error}", terminal.Exit.WRONG_USE)
         try:
-            with local_stack(data, port, {"OutboundAllow": outbound or ","}) as stack:
+            with local_stack(data, port, {"OutboundAllow": outbound or ","}, tell=terminal.note) as stack:
                 terminal.note(f"Catalog Sync is at {stack.address.url}")
                 terminal.note(f"Its console is at {stack.address.consoleUrl}")
-                terminal.note(f"Its API key is in {data / 'local.json'}. Ctrl-C saves and stops.")
+                terminal.note(f"Its API key is in {data / 'local.json'}. Ctrl-C stops it.")
                 while not stops and stack.process.poll() is None:
                     time.sleep(0.1)
-                # The terminal may be gone.
-                with suppress(OSError):
-                    terminal.note("Saving...")
         except LocalStackError as error:
             terminal.fail(error)

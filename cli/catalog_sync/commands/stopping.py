@@ -9,7 +9,7 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 @contextmanager
 def stop_requests() -> Iterator[list[int]]:
-    """Notes the signals instead of raising, so that none can interrupt a deployment or a save."""
+    """Notes the signals instead of raising, so that none can interrupt a start or a stop."""
     received: list[int] = []
     # Under nohup, SIGHUP is ignored on purpose.
     numbers = [n for n in _SIGNALS if n != signal.SIGHUP or signal.getsignal(n) != signal.SIG_IGN]

@@ -3,6 +3,8 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+import msgspec
+
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
@@ -13,6 +15,15 @@ Answer = tuple[int, dict[str, Any], bytes]
 
 class Disconnected(Exception):
     pass
+
+
+def aws_json(status: int, content: object) -> Answer:
+    """As DynamoDB and SQS answer."""
+    return status, {"Content-Type": "application/x-amz-json-1.0"}, msgspec.json.encode(content)
+
+
+def unavailable(error: Exception) -> Answer:
+    return aws_json(503, {"__type": "ServiceUnavailable", "message": str(error)})
 
 
 def headers_of(scope: Message) -> dict[str, str]:

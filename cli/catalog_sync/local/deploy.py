@@ -1,4 +1,4 @@
-"""Deploys template.yaml to the emulator, as `sam deploy` would: zip the code, upload it, create or update the stack."""
+"""Deploys template.yaml to the emulator, as `sam deploy` would: zip the code, upload it, create the stack."""
 
 import io
 import time
@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import catalog_core
-from catalog_sync.local.folder import DEPLOYED, STACK, LocalStackError
+from catalog_sync.local.folder import CODE_BUCKET, DEPLOYED, STACK, LocalStackError
 
-_BUCKET = "catalog-sync-code"
 _PACKED = (".py", ".json", ".html", ".css", ".js", ".svg")
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the template and the functions inside the package. A checkout has them at its top.
@@ -20,29 +19,23 @@ APPLICATION = _PACKAGE / "application" if (_PACKAGE / "application").is_dir() el
 
 def deploy(session: Any, parameters: Mapping[str, str]) -> None:
     s3, cloudformation = session.client("s3"), session.client("cloudformation")
-    s3.create_bucket(Bucket=_BUCKET)
+    s3.create_bucket(Bucket=CODE_BUCKET)
 
     def upload(content: bytes) -> str:
         key = sha256(content).hexdigest()
-        s3.put_object(Bucket=_BUCKET, Key=key, Body=content)
-        return f"{_BUCKET}/{key}"
+        s3.put_object(Bucket=CODE_BUCKET, Key=key, Body=content)
+        return f"{CODE_BUCKET}/{key}"
 
     functions = upload(zipped(APPLICATION / "functions", ""))
     layer = upload(zipped(Path(catalog_core.__file__).parent, "python/catalog_core/"))
     template = (APPLICATION / "template.yaml").read_text(encoding="utf-8")
     template = template.replace("CodeUri: functions/", f"CodeUri: s3://{functions}")
     template = template.replace("ContentUri: layers/shared/", f"ContentUri: s3://{layer}")
-    release = [{"Key": "release", "Value": sha256(f"{template}{parameters}".encode()).hexdigest()}]
-    stacks = cloudformation.describe_stacks()["Stacks"]
-    existing = next((stack for stack in stacks if stack["StackName"] == STACK), None)
-    if existing and existing.get("Tags") == release:
-        return
-    (cloudformation.update_stack if existing else cloudformation.create_stack)(
+    cloudformation.create_stack(
         StackName=STACK,
         TemplateURL=f"{s3.meta.endpoint_url}/{upload(template.encode())}",
         Parameters=[{"ParameterKey": name, "ParameterValue": value} for name, value in parameters.items()],
         Capabilities=["CAPABILITY_IAM", "CAPABILITY_AUTO_EXPAND"],
-        Tags=release,
     )
     while (stack := cloudformation.describe_stacks(StackName=STACK)["Stacks"][0])["StackStatus"].endswith("PROGRESS"):
         time.sleep(0.05)

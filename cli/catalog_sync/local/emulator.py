@@ -1,6 +1,6 @@
-"""The emulator's process. It says on standard output that it is ready, or why not, and stops when its input closes.
+"""The emulator's process. Its standard output says that it is ready, or why not, and later what the user must know.
 
-So it drains and saves however its parent ends, and a Ctrl-C in the terminal never reaches the functions.
+It stops when its input closes. So it ends however its parent does, and a Ctrl-C never reaches the functions.
 """
 
 import asyncio
@@ -13,105 +13,104 @@ import signal
 import socket
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from threading import Thread
+from typing import Any
 
-from catalog_sync.local.dynamo.table import Change
-from catalog_sync.local.folder import RUNNING
+from hypercorn.asyncio import serve
+from hypercorn.config import Config
 
-SAVE_AFTER_IDLE_SECONDS = 3
-SAVE_WHILE_BUSY_SECONDS = 300
-# What is left after this long is saved, and dispatched after the next start.
-DRAIN_SECONDS = 15
+from catalog_sync.local.asgi import Message, Receive, Send
+from catalog_sync.local.disk import Disk
+from catalog_sync.local.folder import LOG, READY, RUNNING, STOPPED, LocalStackError
+from catalog_sync.local.front import Front
+from catalog_sync.local.services import Services
+
+# For the requests that are under way at a stop. Background work carries on after the next start.
+FINISH_SECONDS = 10
 
 
-def main(wrap: Callable[..., object] = lambda app: app) -> None:
+def main(wrap: Callable[[Any, Services], Any] = lambda app, services: app) -> None:
+    """`wrap` lets tests and benchmarks stand in front of it."""
     folder, port = Path(sys.argv[1]), int(os.environ["GATEWAY_PORT"])
     with open(folder / "emulator.lock", "w") as lock:
-        # Waits for an earlier emulator that is still saving.
+        # Waits for an earlier emulator that is still stopping.
         fcntl.flock(lock, fcntl.LOCK_EX)
-        try:
-            listener = socket.create_server(("127.0.0.1", port), backlog=1024)
-        except OSError as error:
-            print(f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Choose another with --port.")
-            sys.exit(1)
-        shutil.rmtree(os.environ["TMPDIR"], ignore_errors=True)
-        os.mkdir(os.environ["TMPDIR"])
         # A full collection walks every row of every table.
         gc.set_threshold(50_000, 20, 100)
-        asyncio.run(_serve(folder, listener, wrap))
+        try:
+            listener = _listen(port)
+            shutil.rmtree(os.environ["TMPDIR"], ignore_errors=True)
+            os.mkdir(os.environ["TMPDIR"])
+            asyncio.run(_serve(Services(Disk(folder, _tell)), listener, wrap))
+        except LocalStackError as error:
+            _tell(str(error))
+        except OSError as error:
+            _tell(f"Cannot use {folder} as the data folder: {error.strerror}.")
 
 
-async def _serve(folder: Path, listener: socket.socket, wrap: Callable[..., object]) -> None:
-    # Only now: ministack reads the data folder as it is imported.
-    from hypercorn.asyncio import serve
-    from hypercorn.config import Config
-    from ministack.app import app
-
-    from catalog_sync.local import state
-    from catalog_sync.local.front import Front
-    from catalog_sync.local.internals.gateway import Gateway
-    from catalog_sync.local.internals.tables import Tables
-
-    def to_streams(changes: Sequence[Change]) -> None:
-        for change in changes:
-            name = "MODIFY" if change.old and change.new else "INSERT" if change.new else "REMOVE"
-            tables.emit(change.table.name, name, change.old, change.new)
-
-    tables = Tables(to_streams)
-
-    saved = folder / "state.json"
+def _listen(port: int) -> socket.socket:
     try:
-        if saved.exists():
-            state.restore(saved)
-    except Exception as error:
-        print(f"Cannot read {saved}, which is left as it is: {error}", flush=True)
-        os._exit(1)
-    front = Front(app, Gateway(), listener.getsockname()[1])
+        return socket.create_server(("127.0.0.1", port), backlog=1024)
+    except OSError as error:
+        reason = os.strerror(error.errno or 0)
+        raise LocalStackError(f"Cannot listen on port {port}: {reason}. Choose another with --port.") from None
+
+
+async def _serve(services: Services, listener: socket.socket, wrap: Callable[[Any, Services], Any]) -> None:
+    front, folder = Front(services, listener.getsockname()[1]), services.disk.folder
     config, stop, loop = Config(), asyncio.Event(), asyncio.get_running_loop()
     config.bind, config.keep_alive_timeout, config.keep_alive_max_requests = [f"fd://{listener.detach()}"], 75, 10**9
+
+    async def app(scope: Message, receive: Receive, send: Send) -> None:
+        try:
+            services.open_if_deployed()
+        except Exception as error:
+            logging.exception("could not load the data")
+            _tell(f"Cannot load the data in {folder}, which is left as it is: {error}")
+            _end()
+        await front(scope, receive, send)
 
     def wait_for_parent() -> None:
         sys.stdin.read()
         loop.call_soon_threadsafe(stop.set)
 
     async def run_until_stopped() -> None:
-        print("ready", flush=True)
-        saved_at = time.monotonic()
-        while not stop.is_set():
-            await asyncio.sleep(0.1)
-            now = time.monotonic()
-            if front.last_write is None:
-                saved_at = now
-            elif now - front.last_write > SAVE_AFTER_IDLE_SECONDS or now - saved_at > SAVE_WHILE_BUSY_SECONDS:
-                front.last_write = None if save() else now
-        front.stopping = True
-        deadline = time.monotonic() + DRAIN_SECONDS
-        while not state.is_drained() and time.monotonic() < deadline:
-            await asyncio.sleep(0.05)
-        (folder / RUNNING).unlink(missing_ok=True)
-        if save():
-            print("saved", flush=True)
-
-    def save() -> bool:
         try:
-            state.save(saved)
+            _tell(READY)
+            async with asyncio.TaskGroup() as tasks:
+                tidying = tasks.create_task(services.keep_tidy())
+                await stop.wait()
+                tidying.cancel()
+            front.stopping = True
+            deadline = time.monotonic() + FINISH_SECONDS
+            while front.requests_under_way and time.monotonic() < deadline:
+                await asyncio.sleep(0.02)
+            (folder / RUNNING).unlink(missing_ok=True)
+            services.journal.close()
+            _tell(STOPPED)
         except Exception:
-            logging.exception("could not save")
-            return False
-        return True
-
-    async def run_and_end() -> None:
-        try:
-            await run_until_stopped()
+            logging.exception("the emulator failed")
+            _tell(f"The emulator failed. See {folder / LOG}.")
         finally:
-            # This process leads the group that the functions run in.
-            os.killpg(0, signal.SIGKILL)
+            _end()
 
     Thread(target=wait_for_parent, daemon=True).start()
     loop.add_signal_handler(signal.SIGTERM, stop.set)
-    await serve(wrap(front), config, shutdown_trigger=run_and_end)  # type: ignore[arg-type]
+    await serve(wrap(app, services), config, shutdown_trigger=run_until_stopped)
+
+
+def _tell(line: str) -> None:
+    # The parent may be gone.
+    with suppress(OSError):
+        print(line, flush=True)
+
+
+def _end() -> None:
+    # This process leads the group that the functions run in.
+    os.killpg(0, signal.SIGKILL)
 
 
 if __name__ == "__main__":

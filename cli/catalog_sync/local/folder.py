@@ -2,13 +2,21 @@
 
 import json
 import os
+import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 DEFAULT_FOLDER = Path(".catalog-sync")
 RUNNING = "local.json"
+LOG = "emulator.log"
+MAX_LOG_BYTES = 10_000_000
 STACK = "catalog-sync"
+CODE_BUCKET = "catalog-sync-code"
 DEPLOYED = ("CREATE_COMPLETE", "UPDATE_COMPLETE")
+# The first and the last line of an emulator that ran well.
+READY = "ready"
+STOPPED = "stopped"
 
 
 class LocalStackError(Exception):
@@ -32,11 +40,24 @@ def running_stack(folder: Path) -> Address:
         raise LocalStackError(f"No local stack is running in {folder}. Start one with `catalog-sync serve`.") from None
 
 
-def write_private(path: Path, content: Any, **options: Any) -> None:
+def private(name: str, flags: int) -> int:
+    """An opener, for a file that only its owner can read."""
+    return os.open(name, flags, 0o600)
+
+
+def write_private(path: Path, content: Any) -> None:
     """Writes JSON that only its owner can read, whole or not at all."""
     draft = path.with_suffix(".draft")
-    with open(draft, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(json.dumps(content, **options))
+    with open(draft, "w", opener=private) as file:
+        file.write(json.dumps(content))
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)
+
+
+def trim_log(folder: Path) -> None:
+    """Keeps the log and one before it. Its writers append to an open file, so it is emptied and not renamed."""
+    with suppress(OSError):
+        if (folder / LOG).stat().st_size > MAX_LOG_BYTES:
+            shutil.copy(folder / LOG, folder / f"{LOG}.1")
+            os.truncate(folder / LOG, 0)

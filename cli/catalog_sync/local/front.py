@@ -2,17 +2,16 @@
 
 import json
 import re
-import time
 from contextlib import suppress
 from urllib.parse import parse_qs
 from uuid import uuid4
 
 from catalog_core.api.envelope import failure
 from catalog_core.base import errors
-from catalog_sync.local.asgi import Answer, App, Disconnected, Message, Receive, Send, headers_of, read_body, reply
+from catalog_sync.local.asgi import Answer, Disconnected, Message, Receive, Send, headers_of, read_body, reply
 from catalog_sync.local.internals.gateway import Gateway, NoAnswer, NoRoute, Query, has_valid_signature, is_signed_link
+from catalog_sync.local.services import Services
 
-_READS = re.compile(r"\.(Get|BatchGet|Query|Scan|Describe|List|Filter)")
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|([\w.-]+\.)?localhost)(:\d+)?")
 _PAGES = re.compile(r"/assets/|/console(/|$)")
 # Lambda takes 6 MB, and a body reaches it in base64.
@@ -20,12 +19,12 @@ _MAX_GATEWAY_BODY = 4_500_000
 
 
 class Front:
-    def __init__(self, aws: App, gateway: Gateway, port: int) -> None:
+    def __init__(self, aws: Services, port: int) -> None:
         self._aws = aws
-        self._gateway = gateway
+        self._gateway = Gateway()
         self._domain = f"127.0.0.1:{port}"
         self._own_origins = (f"http://127.0.0.1:{port}", f"http://localhost:{port}")
-        self.last_write: float | None = None
+        self.requests_under_way = 0
         self.stopping = False
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
@@ -43,29 +42,41 @@ class Front:
         is_loopback = _LOOPBACK.fullmatch(headers.get("host", ""))
         if scope["path"].startswith("/api/") or (is_loopback and _PAGES.match(scope["path"])):
             domain = headers["host"] if is_loopback else self._domain
-            await reply(send, await self._application(domain, scope, headers, receive))
+            self.requests_under_way += 1
+            try:
+                await reply(send, await self._application(domain, scope, headers, receive))
+            finally:
+                self.requests_under_way -= 1
         elif not is_loopback:
             await reply(send, _refusal(errors.Forbidden(f"Use the address http://{self._domain}.")))
         elif "origin" in headers or "sec-fetch-site" in headers:
             await self._aws_for_browser(scope, headers, receive, send)
         else:
             await self._aws(scope, receive, send)
-            if scope["method"] not in ("GET", "HEAD") and not _READS.search(headers.get("x-amz-target", "")):
-                self.last_write = time.monotonic()
 
     async def _application(self, domain: str, scope: Message, headers: dict[str, str], receive: Receive) -> Answer:
         body = await read_body(receive, _MAX_GATEWAY_BODY)
         if body is None:
             return _refusal(errors.PayloadTooLarge("The body must be at most 4 MB."))
-        if self.stopping or not self._gateway.is_deployed:
-            return _refusal(errors.Unavailable())
+        if self.stopping or not self._aws.is_open:
+            return _refusal(errors.Unavailable("The local stack is starting or stopping. Send this again."))
+        disk = self._aws.disk
+        if disk.is_full and scope["method"] not in ("GET", "HEAD"):
+            return _refusal(errors.Unavailable(disk.trouble))
+        disk_errors = disk.errors
+        answer = await self._from_gateway(domain, scope, headers, body)
+        if answer[0] >= 500 and disk.errors > disk_errors:
+            return _refusal(errors.Unavailable(disk.trouble))
+        return answer
+
+    async def _from_gateway(self, domain: str, scope: Message, headers: dict[str, str], body: bytes) -> Answer:
         # With its escapes, as API Gateway passes it on.
         path = scope["raw_path"].decode(errors="replace")
         try:
             return await self._gateway.request(domain, scope["method"], path, headers, body, _query_of(scope))
         except NoRoute:
             return _refusal(errors.NotFound("There is no such method and path."))
-        except NoAnswer as error:
+        except (NoAnswer, errors.Unavailable) as error:
             return _refusal(error)
 
     async def _aws_for_browser(self, scope: Message, headers: dict[str, str], receive: Receive, send: Send) -> None:

@@ -7,24 +7,35 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Event, Thread
 from typing import NamedTuple
+
+from botocore.exceptions import BotoCoreError
 
 from catalog_core.api.request import BASE_PATH
 from catalog_core.aws.runtime import Runtime
-from catalog_core.base.errors import Unauthorized
-from catalog_core.base.times import DAY, SECOND
+from catalog_core.base.errors import Unauthorized, Unavailable
 from catalog_core.keys.service import authenticate, create_key
 from catalog_core.lanes.service import end_leases
 from catalog_sync.deployment import LocalSession, stack_runtime
 from catalog_sync.local.deploy import deploy
-from catalog_sync.local.folder import RUNNING, STACK, Address, LocalStackError, write_private
+from catalog_sync.local.folder import (
+    LOG,
+    READY,
+    RUNNING,
+    STACK,
+    STOPPED,
+    Address,
+    LocalStackError,
+    private,
+    write_private,
+)
 
 DEFAULT_PORT = 4580
 CATALOG = "local"
-IMPORT_FILE_DAYS = 7
 EMULATOR = "catalog_sync.local.emulator"
 _PASSED_ON = ("PATH", "LANG", "LC_ALL", "PYTHONPATH", "LD_LIBRARY_PATH", "PYTHONDONTWRITEBYTECODE")
 
@@ -35,36 +46,50 @@ class LocalStack(NamedTuple):
     process: "subprocess.Popen[str]"
 
 
+def _to_stderr(line: str) -> None:
+    print(line, file=sys.stderr)
+
+
 @contextmanager
 def local_stack(
-    folder: Path, port: int | None = None, parameters: Mapping[str, str] = {}, emulator: str = EMULATOR
+    folder: Path,
+    port: int | None = None,
+    parameters: Mapping[str, str] = {},
+    emulator: str = EMULATOR,
+    tell: Callable[[str], None] = _to_stderr,
 ) -> Iterator[LocalStack]:
-    """Without a port it takes the folder's last one. Port 0 is any that is free. `parameters` are the template's."""
+    """Without a port it takes the folder's last one. Port 0 is any that is free. `parameters` are the template's.
+
+    `tell` gets what the user must know while it runs, such as that the disk is full.
+    """
     with _holding(folder):
         remembered = folder / "settings.json"
         last = json.loads(remembered.read_bytes()) if remembered.exists() else {}
         port = last.get("port", DEFAULT_PORT) if port is None else port or free_port()
-        with emulator_process(folder, port, emulator) as process:
+        with emulator_process(folder, port, emulator, tell=tell) as process:
             endpoint = f"http://127.0.0.1:{port}"
             session = LocalSession(endpoint)
-            deploy(session, parameters)
-            runtime = stack_runtime(session, STACK)
-            end_leases(runtime)
-            expire_import_files(runtime)
-            key = _working_key(runtime, last.get("apiKey"))
-            address = Address(endpoint + BASE_PATH, key, endpoint, f"{endpoint}/console")
-            write_private(remembered, {"port": port, "apiKey": address.apiKey})
-            write_private(folder / RUNNING, address._asdict())
+            try:
+                deploy(session, parameters)
+                runtime = stack_runtime(session, STACK)
+                if last:
+                    end_leases(runtime)
+                    _run_schedules(session)
+                key = _working_key(runtime, last.get("apiKey"))
+                address = Address(endpoint + BASE_PATH, key, endpoint, f"{endpoint}/console")
+                write_private(remembered, {"port": port, "apiKey": key})
+                write_private(folder / RUNNING, address._asdict())
+            except (OSError, BotoCoreError, Unavailable) as error:
+                raise LocalStackError(f"The local stack did not start: {error} See {folder / LOG}.") from error
             yield LocalStack(address, runtime, process)
 
 
-def expire_import_files(runtime: Runtime) -> None:
-    """The emulator does not apply a bucket's lifecycle rules."""
-    s3, bucket = runtime.client("s3"), runtime.settings["IMPORTS_BUCKET"]
-    pages = list(s3.get_paginator("list_object_versions").paginate(Bucket=bucket))
-    for version in (version for page in pages for version in page.get("Versions", ())):
-        if version["LastModified"].timestamp() * SECOND + IMPORT_FILE_DAYS * DAY < runtime.clock.now():
-            s3.delete_object(Bucket=bucket, Key=version["Key"], VersionId=version["VersionId"])
+def _run_schedules(session: LocalSession) -> None:
+    """What fell due while the stack was stopped does not wait for the first tick."""
+    events, functions = session.client("events"), session.client("lambda")
+    for rule in events.list_rules()["Rules"]:
+        for target in events.list_targets_by_rule(Rule=rule["Name"])["Targets"]:
+            functions.invoke(FunctionName=target["Arn"], InvocationType="Event", Payload=target.get("Input", "{}"))
 
 
 def free_port() -> int:
@@ -93,10 +118,10 @@ def _holding(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def emulator_process(
-    folder: Path, port: int, module: str = EMULATOR, **settings: str
+    folder: Path, port: int, module: str = EMULATOR, *, tell: Callable[[str], None] = _to_stderr, **settings: str
 ) -> Iterator["subprocess.Popen[str]"]:
-    log = folder / "emulator.log"
-    with log.open("w") as errors:
+    log = folder / LOG
+    with open(log, "a", opener=private) as errors:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", module, str(folder.resolve())],
             env=_environment(folder.resolve(), port) | settings,
@@ -107,22 +132,41 @@ def emulator_process(
             start_new_session=True,
             umask=0o077,
         )
-    try:
-        if (first := process.stdout and process.stdout.readline().strip()) != "ready":
-            raise LocalStackError(first or f"The emulator did not start. See {log}.")
-        yield process
-    finally:
-        last = _stop(process)
-    if "saved" not in last:
-        raise LocalStackError(f"The emulator ended without saving its latest changes. See {log}.")
+    assert process.stdout is not None
+    lines, has_stopped = map(str.strip, process.stdout), Event()
+
+    def pass_on() -> None:
+        for line in lines:
+            if line == STOPPED:
+                has_stopped.set()
+            else:
+                # The terminal may be gone.
+                with suppress(OSError):
+                    tell(line)
+
+    listener = Thread(target=pass_on, daemon=True)
+    with process:
+        try:
+            if (first := next(lines, "")) != READY:
+                raise LocalStackError(first or f"The emulator did not start. See {log}.")
+            listener.start()
+            yield process
+        finally:
+            _stop(process)
+            if listener.is_alive():
+                listener.join()
+    if not has_stopped.is_set():
+        raise LocalStackError(f"The emulator has died. What it acknowledged is kept. See {log}, and start it again.")
 
 
-def _stop(process: "subprocess.Popen[str]") -> str:
+def _stop(process: "subprocess.Popen[str]") -> None:
     if process.poll() is not None:
         # It died by itself, and may have left functions running.
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
-    return process.communicate()[0]
+    assert process.stdin is not None
+    process.stdin.close()
+    process.wait()
 
 
 def _environment(folder: Path, port: int) -> dict[str, str]:
@@ -143,9 +187,6 @@ def _environment(folder: Path, port: int) -> dict[str, str]:
         "DOCKER_HOST": f"unix://{folder}/no-docker.sock",
         "LOG_LEVEL": "WARNING",
         "POWERTOOLS_LOG_LEVEL": "INFO",
-        "STATE_DIR": str(folder / "code"),
-        "S3_PERSIST": "1",
-        "S3_DATA_DIR": str(folder / "s3"),
     }
 
 

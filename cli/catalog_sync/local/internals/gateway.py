@@ -6,6 +6,7 @@ from typing import Any
 
 from ministack.services import apigateway_v1, s3
 
+from catalog_core.base.errors import Unavailable
 from catalog_sync.local.asgi import Answer
 
 Query = dict[str, list[str]]
@@ -32,10 +33,10 @@ class Gateway:
         apigateway_v1._call_lambda_raw = self._call_as_on_aws
         # The template's binary type is */*, which on AWS also covers a request with no Accept or Content-Type.
         apigateway_v1._media_type_matches = lambda media_type, binary_types: bool(binary_types)
-
-    @property
-    def is_deployed(self) -> bool:
-        return bool(apigateway_v1._rest_apis.keys())
+        # ministack would drop a template's routes of the method ANY.
+        self._import_path = apigateway_v1._import_path_item
+        apigateway_v1._import_path_item = self._import_path_with_any
+        apigateway_v1._OPENAPI_HTTP_METHODS.add("any")
 
     async def request(
         self, domain: str, method: str, path: str, headers: dict[str, str], body: bytes, query: Query
@@ -47,9 +48,15 @@ class Gateway:
         headers = {name: value for name, value in headers.items() if name != "x-forwarded-proto"}
         headers["X-Forwarded-Proto"] = "http"
         status, headers, body = await apigateway_v1.handle_execute(api, "live", method, path, headers, body, query)
+        if status == 429 and not call.is_answered:
+            raise Unavailable
         if not call.is_answered:
             raise NoAnswer if status >= 500 else NoRoute
         return status, headers, body or b""
+
+    def _import_path_with_any(self, api_id: str, path: str, path_item: dict[str, Any], *security: Any) -> None:
+        methods = {name.replace("x-amazon-apigateway-any-method", "any"): route for name, route in path_item.items()}
+        self._import_path(api_id, path, methods, *security)
 
     async def _call_as_on_aws(self, function_ref: str, event: dict[str, Any], **scope: Any) -> Any:
         call = self._call.get(None) or _Call("localhost")

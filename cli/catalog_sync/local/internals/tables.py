@@ -1,12 +1,14 @@
 """ministack's DynamoDB. Every change to a row passes through here, and those of a request are committed together."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 from ministack.services import dynamodb
 
-from catalog_sync.local.asgi import Answer
+from catalog_sync.local.asgi import Answer, aws_json, unavailable
+from catalog_sync.local.disk import DiskError
 from catalog_sync.local.dynamo.partiql import BatchExecuteStatement
 from catalog_sync.local.dynamo.query import Query
 from catalog_sync.local.dynamo.requests import BatchGetItem, BatchWriteItem, GetItem, PutItem, TransactWriteItems, Write
@@ -21,8 +23,8 @@ _MAX_USUAL_BYTES = 4_000_000
 
 
 class Tables:
-    def __init__(self, commit: Callable[[Sequence[Change]], None]) -> None:
-        """If `commit` raises, the changes are taken back."""
+    def __init__(self, commit: Callable[[Sequence[Change], bool], None]) -> None:
+        """`commit` is told whether TTL made the changes. If it raises, they are taken back."""
         self._commit = commit
         self._known: dict[str, Table] = {}
         self._changes: list[Change] = []
@@ -31,8 +33,7 @@ class Tables:
         dynamodb._set_item = self._set_item
         dynamodb._remove_item = self._set_item
         # ministack makes no stream record for PartiQL. They all come from `commit`.
-        self.emit = dynamodb._emit_stream_event
-        dynamodb._emit_stream_event = lambda *change, **options: None
+        dynamodb._emit_stream_event = lambda table_name, event_name, old_item, new_item: None
 
     def named(self, name: str) -> Table:
         description = dynamodb._tables.get(name)
@@ -44,20 +45,24 @@ class Tables:
         return table
 
     async def handle_request(self, method: str, path: str, headers: dict[str, str], body: bytes, query: Any) -> Answer:
-        """Nothing here suspends, so no other request sees a change before it is committed."""
         try:
+            return await self._handle(method, path, headers, body, query)
+        except DiskError as error:
+            return unavailable(error)
+
+    def write(self, writes: Sequence[Write], by_ttl: bool = False) -> None:
+        self._commit_or_undo([write.table.write(write.pk, write.sk, write.row) for write in writes], by_ttl)
+
+    async def _handle(self, method: str, path: str, headers: dict[str, str], body: bytes, query: Any) -> Answer:
+        """Nothing here suspends, so no other request sees a change before it is committed."""
+        with suppress(Unusual, msgspec.DecodeError):
             return self._usual(headers.get("x-amz-target", ""), body)
-        except (Unusual, msgspec.DecodeError):
-            pass
         try:
             answer: Answer = await self._ministack(method, path, headers, body, query)
         finally:
             changes, self._changes = self._changes, []
             self._commit_or_undo(changes)
         return answer
-
-    def write(self, writes: Sequence[Write]) -> None:
-        self._commit_or_undo([write.table.write(write.pk, write.sk, write.row) for write in writes])
 
     def _usual(self, target: str, body: bytes) -> Answer:
         if target not in _USUAL or len(body) > _MAX_USUAL_BYTES:
@@ -73,13 +78,13 @@ class Tables:
 
         outcome = _USUAL[target].decode(body).run(table)
         self.write(outcome.writes)
-        return 200, {"Content-Type": "application/x-amz-json-1.0"}, msgspec.json.encode(outcome.answer)
+        return aws_json(200, outcome.answer)
 
     def _set_item(self, description: dict[str, Any], pk: str, sk: str, row: Row | None = None) -> Row | None:
         self._changes.append(self.named(description["TableName"]).write(pk, sk, row))
         return self._changes[-1].old
 
-    def _commit_or_undo(self, changes: Sequence[Change]) -> None:
+    def _commit_or_undo(self, changes: Sequence[Change], by_ttl: bool = False) -> None:
         changes = [change for change in changes if change.old != change.new]
         if not changes:
             return
@@ -87,7 +92,7 @@ class Tables:
             # ministack builds its own indexes again when it needs them.
             dynamodb._tables[table.name].pop(dynamodb._INDEX_MEMBERS, None)
         try:
-            self._commit(changes)
+            self._commit(changes, by_ttl)
         except Exception:
             for change in reversed(changes):
                 change.table.write(change.pk, change.sk, change.old)

@@ -1,0 +1,103 @@
+"""The AWS endpoint: ministack, with its tables, queues and buckets kept in the data folder."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from catalog_sync.local.asgi import Message, Receive, Send, headers_of, read_body, reply
+from catalog_sync.local.disk import Disk, DiskError
+from catalog_sync.local.dynamo.requests import Write
+from catalog_sync.local.dynamo.table import key_of
+from catalog_sync.local.expiry import row_has_expired
+from catalog_sync.local.folder import LocalStackError, trim_log
+from catalog_sync.local.instances import Instances
+from catalog_sync.local.internals import format_1, lambdas, resources
+from catalog_sync.local.internals.buckets import Buckets
+from catalog_sync.local.internals.queues import Queues
+from catalog_sync.local.internals.tables import Tables
+from catalog_sync.local.journal import FILE, Journal
+from catalog_sync.local.streams import Streams
+from catalog_sync.local.workers import Workers
+
+EXPIRE_EVERY_SECONDS = 3600
+_EXPIRED_AT_A_TIME = 100
+# DynamoDB's own limit.
+_MAX_DYNAMODB_BODY = 16 << 20
+
+
+class Services:
+    def __init__(self, disk: Disk) -> None:
+        self.disk = disk
+        self.is_open = False
+        path = disk.folder / format_1.FILE
+        try:
+            self._format_1 = format_1.read(disk.folder)
+            path = disk.folder / FILE
+            self.journal = Journal(disk)
+        except Exception as error:
+            raise LocalStackError(f"Cannot open {path}, which is left as it is: {error}") from error
+        self._streams = Streams(self.journal)
+        self._tables = Tables(self._streams.commit)
+        self._queues = Queues(self.journal)
+        self._buckets = Buckets(self.journal, disk)
+        self._instances = Instances(disk)
+        self._workers = Workers(self._streams, self._queues, disk)
+        lambdas.run_functions_in(self._instances)
+
+    def open_if_deployed(self) -> None:
+        """Each start deploys the template afresh. Its resources get the same names each time, and so their data."""
+        if self.is_open or not resources.is_deployed():
+            return
+        self._workers.follow_template()
+        if self._format_1:
+            format_1.move(self.disk.folder, self._format_1, self.journal, self._streams, self._buckets)
+            self._format_1 = None
+        for name in resources.properties("AWS::DynamoDB::Table"):
+            table = self._tables.named(name)
+            for pk, sk, row in self.journal.rows(name):
+                table.partitions.setdefault(pk, {})[sk] = row
+        self._queues.load()
+        self._buckets.load()
+        self.is_open = True
+
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        headers = headers_of(scope) if scope["type"] == "http" else {}
+        if resources.IAM_IS_ENFORCED or not headers.get("x-amz-target", "").startswith("DynamoDB_"):
+            return await resources.ministack_app(scope, receive, send)
+        # Finding the service would cost ministack more than most of these requests do.
+        body = await read_body(receive, _MAX_DYNAMODB_BODY)
+        if body is None:
+            return await reply(send, (413, {}, b""))
+        return await reply(send, await self._tables.handle_request("POST", "/", headers, body, {}))
+
+    async def keep_tidy(self) -> None:
+        """Runs for as long as the stack does, and keeps its memory and its folder bounded."""
+        expired_at = 0.0
+        while True:
+            await asyncio.sleep(1)
+            self.disk.check()
+            trim_log(self.disk.folder)
+            lambdas.forget_old_logs()
+            self._instances.end_unused()
+            if not self.is_open:
+                continue
+            self._workers.follow_template()
+            if time.time() - expired_at > EXPIRE_EVERY_SECONDS and not self.disk.is_full:
+                with suppress(DiskError):
+                    self.expire(time.time())
+                    expired_at = time.time()
+
+    def expire(self, now: float) -> None:
+        for name, properties in resources.properties("AWS::DynamoDB::Table").items():
+            if (ttl := properties.get("TimeToLiveSpecification")) and ttl["Enabled"]:
+                self._expire_rows(name, ttl["AttributeName"], now)
+        for name, properties in resources.properties("AWS::S3::Bucket").items():
+            if lifecycle := properties.get("LifecycleConfiguration"):
+                self._buckets.expire(name, lifecycle["Rules"], now)
+        self.journal.shrink()
+
+    def _expire_rows(self, name: str, attribute: str, now: float) -> None:
+        table = self._tables.named(name)
+        expired = [Write(table, *key_of(row), None) for row in table.rows() if row_has_expired(row, attribute, now)]
+        for start in range(0, len(expired), _EXPIRED_AT_A_TIME):
+            self._tables.write(expired[start : start + _EXPIRED_AT_A_TIME], by_ttl=True)

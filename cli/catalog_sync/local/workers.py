@@ -1,0 +1,99 @@
+"""Runs the functions that read the streams and the queues, as soon as there is something to read."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import Any
+
+from catalog_sync.local.disk import Disk, DiskError
+from catalog_sync.local.internals.lambdas import Ending, invoke
+from catalog_sync.local.internals.queues import Queues
+from catalog_sync.local.internals.resources import Reader, readers
+from catalog_sync.local.streams import Streams, event_of
+
+_MAX_GATHER_SECONDS = 0.1
+_MAX_RETRY_SECONDS = 60
+
+
+class Workers:
+    def __init__(self, streams: Streams, queues: Queues, disk: Disk) -> None:
+        self._streams = streams
+        self._queues = queues
+        self._disk = disk
+        self._tasks: dict[Reader, asyncio.Task[None]] = {}
+
+    def follow_template(self) -> None:
+        """Starts and ends readers, so that they are those of the deployed event source mappings."""
+        self._streams.readers = readers("dynamodb")
+        wanted = {*self._streams.readers, *readers("sqs")}
+        for reader in self._tasks.keys() - wanted:
+            self._tasks.pop(reader).cancel()
+        for reader in wanted - self._tasks.keys():
+            read = self._read_stream if reader in self._streams.readers else self._read_queue
+            self._tasks[reader] = asyncio.create_task(read(reader))
+        for task in self._tasks.values():
+            if task.done():
+                # Raises what ended it. A stack with a dead reader must not look well.
+                task.result()
+
+    async def _read_stream(self, reader: Reader) -> None:
+        """A batch that fails is tried until it succeeds, and holds back those after it."""
+        news, failures = self._streams.news[reader.name], 0
+        while True:
+            await self._wait_for_room()
+            news.clear()
+            if not (batches := self._streams.waiting(reader)):
+                await news.wait()
+                continue
+            started = time.monotonic()
+            ending = await self._invoke(reader, event_of(batches))
+            if ending is not Ending.SUCCEEDED:
+                failures += ending is Ending.FAILED
+                await asyncio.sleep(_retry_seconds(failures))
+                continue
+            failures = 0
+            with suppress(DiskError):
+                self._streams.finish(reader, batches)
+            if 1 < sum(batch.size for batch in batches) < reader.batch_size / 2:
+                # Under a steady load, fewer and fuller batches leave the CPU to the writers.
+                await asyncio.sleep(min(time.monotonic() - started, _MAX_GATHER_SECONDS))
+
+    async def _read_queue(self, reader: Reader) -> None:
+        news, running = self._queues.news[reader.source], set[asyncio.Task[None]]()
+        while True:
+            await self._wait_for_room()
+            news.clear()
+            while len(running) < reader.concurrency and (event := self._queues.receive(reader)):
+                task = asyncio.create_task(self._work(reader, event))
+                running.add(task)
+                task.add_done_callback(running.remove)
+                task.add_done_callback(lambda _: news.set())
+            has_place = len(running) < reader.concurrency
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._queues.seconds_to_next(reader) if has_place else None):
+                    await news.wait()
+
+    async def _work(self, reader: Reader, event: dict[str, Any]) -> None:
+        ending = await self._invoke(reader, event)
+        if ending is Ending.SUCCEEDED:
+            self._queues.delete(reader, event)
+        else:
+            # Here it is known that the function has ended, so nothing need wait out the visibility timeout.
+            self._queues.give_back(reader, event, _retry_seconds, is_counted=ending is Ending.FAILED)
+
+    async def _invoke(self, reader: Reader, event: dict[str, Any]) -> Ending:
+        disk_errors = self._disk.errors
+        ending = await invoke(reader.function, event)
+        if ending is Ending.FAILED:
+            self._disk.check()
+            if self._disk.errors > disk_errors:
+                return Ending.HAD_NO_ROOM
+        return ending
+
+    async def _wait_for_room(self) -> None:
+        while self._disk.is_full:
+            await asyncio.sleep(0.2)
+
+
+def _retry_seconds(failures: int) -> float:
+    return float(min(1 << failures, _MAX_RETRY_SECONDS))

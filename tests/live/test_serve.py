@@ -128,9 +128,10 @@ def assert_work_is_finished(serve, origin, job_id):
     origin.serve("/hook", status(200))
     origin.serve("/slow", file(png(2)))
     api = serve("--port", "0").api
+    # Sooner than a lease or a visibility timeout would run out.
+    eventually(lambda: api.get(f"/imports/{job_id}").data["finishedAt"], seconds=55)
     job = api.finished(job_id)
     assert (job["status"], sum(counted(job).values())) == ("completed", 3000)
-    # Sooner than a lease or a visibility timeout would run out.
     eventually(lambda: api.read("slow")["media"][0]["status"] == "stored", seconds=55)
     eventually(lambda: "slow" in {event["resourceId"] for event in origin.events()}, seconds=55)
     assert direct().get(api.read("stored")["media"][0]["assetUrl"]).content == png(1)
@@ -158,14 +159,14 @@ def test_a_folder_of_the_first_release_opens_and_its_work_is_finished(serve, ori
         files.extractall(tmp_path / "old", filter="data")
     old = serve("--port", "0", PYTHONPATH=f"{tmp_path}/old/cli:{tmp_path}/old/layers/shared")
     assert running_stack(old.folder).consoleUrl == ""
-    waiting = old.api.uploaded([item("stored")])
+    waiting = old.api.uploaded([item("waiting")])
     job_id = begin_work(old.api, origin)
     assert old.stop(signal.SIGTERM) == 0
     assert (old.folder / "s3").exists()
 
     api = assert_work_is_finished(serve, origin, job_id)
     assert (api.key, api.post(f"/imports/{waiting}/start").status) == (old.api.key, 202)
-    assert api.finished(waiting)["counts"]["succeeded"] == 1
+    assert counted(api.finished(waiting)) == {"created": 1}
     assert not (old.folder / "s3").exists()
 
 

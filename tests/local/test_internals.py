@@ -22,6 +22,7 @@ REPLACED = {
     "dynamodb.handle_request": "method path headers body query_params",
     "lambda_svc._ensure_poller": "",
     "lambda_svc._execute_function_warm": "func event request_id",
+    "provisioners._physical_name": "stack_name logical_id lowercase max_len seeded",
     "s3._dispatch": "method bucket key headers body query_params",
     "s3._read_body": "bucket_name key obj",
     "s3._version_body": "bucket bucket_name key v",

@@ -76,7 +76,7 @@ class Front:
             return await self._gateway.request(domain, scope["method"], path, headers, body, _query_of(scope))
         except NoRoute:
             return _refusal(errors.NotFound("There is no such method and path."))
-        except (NoAnswer, errors.Unavailable) as error:
+        except (NoAnswer, errors.TooManyRequests) as error:
             return _refusal(error)
 
     async def _aws_for_browser(self, scope: Message, headers: dict[str, str], receive: Receive, send: Send) -> None:

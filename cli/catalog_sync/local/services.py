@@ -43,6 +43,7 @@ class Services:
         self._instances = Instances(disk)
         self._workers = Workers(self._streams, self._queues, disk)
         lambdas.run_functions_in(self._instances)
+        resources.use_lasting_names()
 
     def open_if_deployed(self) -> None:
         """Each start deploys the template afresh. Its resources get the same names each time, and so their data."""

@@ -10,7 +10,8 @@ from ministack.core import persistence
 from ministack.services import s3
 
 from catalog_sync.local.dynamo.table import Change, Table
-from catalog_sync.local.folder import CODE_BUCKET, write_private
+from catalog_sync.local.folder import write_private
+from catalog_sync.local.internals import resources
 from catalog_sync.local.internals.buckets import Buckets, Stored
 from catalog_sync.local.journal import FORMAT, Journal
 from catalog_sync.local.streams import Streams
@@ -50,18 +51,15 @@ def move(folder: Path, state: dict[str, Any], journal: Journal, streams: Streams
 
 
 def _move_objects(folder: Path, journal: Journal, buckets: Buckets) -> None:
-    deployed = {name: bucket["objects"] for name, bucket in s3._buckets.items()}
-    for name in deployed:
-        s3._buckets[name]["objects"] = {}
+    # A bucket's name had a random ending.
+    deployed = {name.rpartition("-")[0]: name for name in resources.properties("AWS::S3::Bucket")}
     s3.DATA_DIR, s3.S3_PERSIST = str(folder / "s3"), True
     s3._load_persisted_data()
     s3.S3_PERSIST = False
     keys = {(name, key) for name, bucket in s3._buckets.items() for key in bucket["objects"]}
-    for bucket, key in keys | set(s3._object_versions.keys()):
-        if bucket != CODE_BUCKET:
-            journal.write_object(bucket, key, msgspec.json.encode(_linked(bucket, key, buckets)))
-    for name, objects in deployed.items():
-        s3._buckets[name]["objects"] = objects
+    for old_name, key in keys | set(s3._object_versions.keys()):
+        if bucket := deployed.get(old_name.rpartition("-")[0]):
+            journal.write_object(bucket, key, msgspec.json.encode(_linked(old_name, key, buckets)))
 
 
 def _linked(bucket: str, key: str, buckets: Buckets) -> Stored:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ministack.services import apigateway_v1, s3
 
-from catalog_core.base.errors import Unavailable
+from catalog_core.base.errors import TooManyRequests
 from catalog_sync.local.asgi import Answer
 
 Query = dict[str, list[str]]
@@ -49,7 +49,7 @@ class Gateway:
         headers["X-Forwarded-Proto"] = "http"
         status, headers, body = await apigateway_v1.handle_execute(api, "live", method, path, headers, body, query)
         if status == 429 and not call.is_answered:
-            raise Unavailable
+            raise TooManyRequests("The gateway is throttling.", retry_after=1)
         if not call.is_answered:
             raise NoAnswer if status >= 500 else NoRoute
         return status, headers, body or b""

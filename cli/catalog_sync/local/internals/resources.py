@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ministack import app
 from ministack.services import cloudformation, lambda_svc
+from ministack.services.cloudformation import provisioners
 
 from catalog_sync.local.asgi import App
 from catalog_sync.local.folder import DEPLOYED, STACK
@@ -30,6 +31,18 @@ class Reader(NamedTuple):
 
     def wanted(self, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
         return list(lambda_svc._apply_filter_criteria(records, {"FilterCriteria": json.loads(self.filters)}))
+
+
+def use_lasting_names() -> None:
+    """ministack would draw a new name for a bucket at each deployment. Buckets are what it names in lower case."""
+    name_of = provisioners._physical_name
+
+    def lasting_name(stack_name: str, logical_id: str, **options: Any) -> Any:
+        if options.get("lowercase"):
+            options["seeded"] = False
+        return name_of(stack_name, logical_id, **options)
+
+    provisioners._physical_name = lasting_name
 
 
 def is_deployed() -> bool:

@@ -106,5 +106,6 @@ def _table_of(description: dict[str, Any]) -> Table:
         keys, projection = [key["AttributeName"] for key in index["KeySchema"]], index["Projection"]
         attributes = frozenset({"pk", "sk", *keys, *projection.get("NonKeyAttributes", ())})
         if len(keys) == 2 and types[keys[0]] == "S" and types[keys[1]] != "B":
-            indexes[index["IndexName"]] = Index(*keys, None if projection["ProjectionType"] == "ALL" else attributes)
+            has_all = projection["ProjectionType"] == "ALL"
+            indexes[index["IndexName"]] = Index(keys[0], keys[1], None if has_all else attributes)
     return Table(description["TableName"], description["items"], indexes, types)

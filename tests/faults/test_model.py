@@ -1,4 +1,4 @@
-"""Random upserts, partial writes, patches, deletes and imports, against a model written from the API's documentation."""
+"""Random writes of every kind, against a model written from the API's documentation."""
 
 from collections import Counter, defaultdict
 

@@ -9,7 +9,7 @@ import pytest
 from catalog_core.base.records import Record
 from catalog_core.base.times import HOUR
 from catalog_core.content import rows
-from catalog_core.storage.formats import FORMAT
+from catalog_core.storage.formats import FORMAT, LaterFormat
 from catalog_core.storage.record_store import from_row, to_row
 from scripts.openapi import endpoints
 from tests.support.api import item
@@ -89,3 +89,27 @@ def test_the_items_are_unchanged_and_keep_their_claims_and_tombstones(world, res
     assert restored.statuses([item("other", sku="S"), late]) == ["conflict", "stale"]
     # One of its images is a 404.
     assert broken_invariants(world.runtime, "shop") == ["every link has its file"]
+
+
+def test_old_items_are_unchanged_with_no_write(world, restored, dump):
+    writes = world.writes_during(lambda: restored.bulk(dump["sent"]))
+    # Its key has a tier, so the request is counted.
+    assert [call for call in writes if not call.touches("RatesTable")] == []
+
+
+def test_an_item_that_format_1_archived_is_active_after_its_next_line(world, api):
+    api.upsert(item(status="archived"))
+    (row,) = world.rows("ITEMS")
+    stored = rows.from_row(row)
+    head = [stored.as_of, stored.updated_at, None, stored.hash, stored.voop_id, 1, 0, None, "archived", False, ""]
+    world.runtime.table("ITEMS").write_many([row | {"fmt": {"N": "1"}, "head": {"S": json.dumps(head)}}])
+    assert api.outcome(item(status="archived")) == "unchanged"
+    api.imported([item()], fields=["name"])
+    assert api.read()["status"] == "active"
+
+
+def test_a_row_of_a_later_format_is_not_misread(world, api):
+    api.upsert(item())
+    (row,) = world.rows("ITEMS")
+    with pytest.raises(LaterFormat):
+        rows.from_row(row | {"fmt": {"N": "99"}})

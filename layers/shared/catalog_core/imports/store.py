@@ -112,14 +112,15 @@ def note_snapshot(runtime: Runtime, catalog: str, system: str, spoken: Stamp) ->
     """`spoken` has the fields that the snapshot covers, and its asOf."""
 
     def with_snapshot(known: SnapshotTimes | None) -> SnapshotTimes:
-        latest = {label: stamp.as_of for stamp in (known.stamps if known else ()) for label in stamp.labels}
-        latest |= {label: max(spoken.as_of, latest.get(label, 0)) for label in spoken.labels}
-        stamps = tuple(
-            Stamp(as_of=as_of).over(label for label in latest if latest[label] == as_of)
-            for as_of in sorted({spoken.as_of, *latest.values()})
-        )
-        # The last one says when items were last created or removed, even if it has no field.
-        stamps = (*(stamp for stamp in stamps[:-1] if stamp.labels), stamps[-1])
+        newest_first = sorted([*(known.stamps if known else ()), spoken], key=lambda stamp: -stamp.as_of)
+        labels_by_time: dict[int, set[str]] = {}
+        seen: set[str] = set()
+        for stamp in newest_first:
+            # The newest stays even without a field, since it also speaks for which items exist.
+            if not labels_by_time or stamp.labels - seen:
+                labels_by_time.setdefault(stamp.as_of, set()).update(stamp.labels - seen)
+            seen |= stamp.labels
+        stamps = tuple(Stamp(as_of=as_of).over(labels) for as_of, labels in labels_by_time.items())
         return SnapshotTimes(catalog=catalog, system=system, stamps=stamps, rev=known.rev if known else "")
 
     times = RecordStore(runtime.table("IMPORTS"), SnapshotTimes)

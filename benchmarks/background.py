@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import msgspec
+from PIL import Image
 
 from benchmarks.products import products
 from benchmarks.rig import Rig, new_rig, table
@@ -13,6 +14,7 @@ from catalog_core.keys.service import create_key
 from catalog_sync import Client
 from tests.support.api import item
 from tests.support.origin import Origin, file, png, status
+from tests.support.pictures import encoded
 
 LATENCY = 0.25
 CHANGES = 5000
@@ -47,12 +49,18 @@ def media() -> None:
         rate, most_at_once = 1000 / (arrivals[-1] + LATENCY - start), host.most_at_once
         host.otherwise = lambda visit: file(png(int(visit.path[1:]), 50 * 2**20 - 100), etag=False)(visit)
         large = rig.measure(10, lambda: _ingest(rig, host, "large", 10))
+        # Of common files, a progressive JPEG in CMYK takes the most memory to decode.
+        photo = encoded(Image.linear_gradient("L").resize((7070, 7070)).convert("CMYK"), "JPEG", progressive=True)
+        poster = encoded(Image.new("RGBA", (7070, 7070)), "PNG")
+        host.otherwise = lambda visit: file(photo if int(visit.path[1:]) % 2 else poster, etag=False)(visit)
+        huge = rig.measure(20, lambda: _ingest(rig, host, "huge", 20))
     rows: list[list[object]] = [
         ["1,000 images at 250 ms: a second, from the upsert to the last download", rate],
         ["of the limit of 40", round(rate * LATENCY / 10, 2)],
         ["most at once", most_at_once],
         ["CPU ms an image", 1000 * small.function_cpu / 1000],
         ["ten files of 50 MB: peak MB", round(large.peak_mb)],
+        ["twenty images of 50 megapixels: peak MB", round(huge.peak_mb)],
     ]
     table("Media", "measure, value", rows)
 

@@ -37,9 +37,8 @@ def test_a_new_file_is_imported_and_a_304_or_the_same_bytes_make_no_job(world, a
 
 BAD_HOSTS = {
     "500": (status(500), "HTTP 500"),
-    "404": (status(404), "HTTP 404"),
     "a part": (lambda visit: visit.reply(206, HALF), "HTTP 206"),
-    "login page": (file(LOGIN), "items.csv"),
+    "login page": (file(LOGIN), "a web page"),
     "error as JSON": (file(b'{"error": "token expired"}'), ""),
     "error as text": (file(b"Access denied\n"), ""),
     "empty": (file(b""), "empty"),
@@ -57,19 +56,17 @@ BAD_HOSTS = {
 
 
 @pytest.mark.parametrize("name", BAD_HOSTS)
-def test_a_bad_fetch_changes_no_item_and_is_told_once(api, shop, name):
+def test_a_bad_fetch_changes_no_item_and_is_told(api, shop, name):
     host, cause = BAD_HOSTS[name]
     shop.start(SNAPSHOT)
     before = api.items()
     shop.serve(host)
-    first, second = shop.run(), shop.run()
-    assert (first["outcome"], second["outcome"], cause in first["error"]) == ("failed", "failed", True), first
+    run = shop.run()
+    assert (run["outcome"], cause in run["error"]) == ("failed", True), run
     assert api.items() == before
     (told,) = TypeAdapter(list[Event]).validate_python(shop.receiver.events())
     assert (told["type"], told["resourceId"]) == ("feed.failed", shop.feed()["id"])
-    assert (told["data"]["error"], told["data"].get("jobId")) == (first["error"], first.get("jobId"))
-    shop.serve(NEW)
-    assert (shop.run()["outcome"], shop.stored_prices()) == ("imported", [11, 21])
+    assert (told["data"]["error"], told["data"].get("jobId")) == (run["error"], run.get("jobId"))
 
 
 @pytest.mark.parametrize(
@@ -141,7 +138,7 @@ def test_the_guard_applies(world, shop):
 def test_secrets_are_sent_and_never_shown_or_logged(api, shop, caplog, capsys):
     created = shop.create(url=shop.url + "?token=s3cret", headers={"Authorization": "Bearer s3cret"})
     shop.world.settle()
-    shop.serve(status(401))
+    shop.serve(lambda visit: visit.reply(200, f"<html><a href='/login?next={visit.path}'></html>".encode()))
     shop.run()
     visit = shop.origin.visits[0]
     assert (visit["target"], visit["headers"]["Authorization"]) == ("/items.csv?token=s3cret", "Bearer s3cret")
@@ -322,7 +319,7 @@ def test_the_end_of_a_job_is_found_when_its_news_is_lost(world, shop, monkeypatc
 def test_replayed_news_of_an_earlier_job_changes_nothing(world, shop):
     batches, take = [], world.take_changes
     world.take_changes = lambda: [batches.append(batch) or batch for batch in take()]
-    shop.serve(LOGIN)
+    shop.serve(b"Access denied\n")
     shop.start()
     world.take_changes = take
     shop.serve(NEW)

@@ -2,12 +2,15 @@
 
 import gzip
 import io
+import json
 import threading
+from hashlib import sha256
 
 import pytest
 from PIL import Image
 
 from catalog_core.base.times import DAY
+from catalog_core.content.links import parse_link
 from catalog_core.media import filetypes, pictures
 from tests.support.api import item
 from tests.support.origin import file, png, status
@@ -112,6 +115,21 @@ def test_a_refresh_stores_a_missing_file_again(world, media, origin):
     (key,) = world.assets()
     world.runtime.bucket("ASSETS").delete(key)
     assert (media.refresh(url)["status"], world.runtime.bucket("ASSETS").get(key)) == ("stored", png())
+
+
+@pytest.mark.parametrize(("end", "log"), [(None, [("HEAD", 304)]), (300, [("GET", 200)])], ids=["whole", "cut off"])
+def test_a_check_measures_a_file_of_format_1_and_replaces_it_if_it_is_cut_off(world, media, origin, end, log):
+    _, content = FILES["jpeg"]
+    url, ours = origin.serve("/a", file(content, etag='"1"')), content[:end]
+    source_id, asset_id = parse_link(url).source_id, sha256(ours).hexdigest()
+    data = {"catalog": "shop", "id": source_id, "url": url, "status": "stored", "etag": '"1"', "checked_at": 1}
+    data |= {"rev": "1", "asset": [asset_id, "image/jpeg", len(ours)]}
+    row = {"pk": f"shop#source#{source_id[0]}", "sk": source_id, "kind": "source", "rev": "1", "data": json.dumps(data)}
+    world.runtime.table("MEDIA").write_many([{name: {"S": text} for name, text in row.items()} | {"fmt": {"N": "1"}}])
+    world.runtime.bucket("ASSETS").put(f"shop/{asset_id}", ours)
+    assert media.state(url)["permalink"].endswith(f"/{asset_id}.jpg")
+    state = media.refresh(url)
+    assert (state["assetId"], state["width"], origin.log()) == (sha256(content).hexdigest(), 24, log)
 
 
 def test_a_missing_file_that_cannot_be_had_is_not_called_stored(world, media, origin):

@@ -1,5 +1,6 @@
 """Downloads a feed's file, unless its host says that it has not changed."""
 
+import re
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from hashlib import sha256
@@ -25,6 +26,7 @@ from catalog_core.outbound.http import Outbound, retry_after
 MAX_BYTES = MAX_UNPACKED_BYTES
 MAX_SECONDS = 180.0
 _BLOCK = 256 * 1024
+_WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|meta|script)[\s>]", re.IGNORECASE)
 # gzip, a zipped workbook and an old one. Their readers notice a cut.
 _PACKED = (b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Of a row, of JSON and of XML.
@@ -78,7 +80,12 @@ def _receive(response: Response, file: IO[bytes]) -> Downloaded | Failure:
     if size == 0:
         # It may be being written.
         return Failure("the file is empty", passing=True)
-    if not shows_its_end(response) and not _ends_well(file, size):
+    file.seek(0)
+    head = file.read(1024)
+    if _WEB_PAGE.match(head):
+        # Not left to a job, whose errors quote the file: a login page often repeats the URL, with its query.
+        return Failure("the host sent a web page, such as a login or a preview, and not the file itself")
+    if not shows_its_end(response) and not head.startswith(_PACKED) and not _ends_well(file, size):
         message = "the file seems cut off: it ends inside a row, and the host sent no Content-Length"
         return Failure(message, passing=True)
     validators = Validators(etag=validator(response, "ETag"), last_modified=validator(response, "Last-Modified"))
@@ -86,9 +93,6 @@ def _receive(response: Response, file: IO[bytes]) -> Downloaded | Failure:
 
 
 def _ends_well(file: IO[bytes], size: int) -> bool:
-    file.seek(0)
-    if file.read(4).startswith(_PACKED):
-        return True
     file.seek(max(0, size - 64))
     # The zeros are those of UTF-16.
     return file.read().rstrip(b"\0 \t").endswith(_ENDINGS)

@@ -13,7 +13,7 @@ from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.telemetry import count, logger
 from catalog_core.base.times import MINUTE, SECOND
 from catalog_core.lanes.turn import Turn, turn_at
-from catalog_core.media import rules
+from catalog_core.media import pictures, rules
 from catalog_core.media.assets import stored_size
 from catalog_core.media.download import Limits, download, inspect
 from catalog_core.media.rules import Failure, Fetched, Source
@@ -58,7 +58,8 @@ class _Ingest:
     def check(self, due: Source) -> None:
         if not due.wanted and not self._still_scheduled(due):
             return
-        source = self._start(due)
+        source = self._check_our_copy(due)
+        source = source and self._sources.change(source, rules.started)
         if source is None:
             return
         with SpooledTemporaryFile(_IN_MEMORY_BYTES) as file:
@@ -73,11 +74,24 @@ class _Ingest:
         now = self._runtime.clock.now()
         self._sources.change(source, lambda current: rules.checked(current, source, result, now, self._recheck))
 
-    def _start(self, source: Source) -> Source | None:
+    def _check_our_copy(self, source: Source) -> Source | None:
         asset = source.asset
-        if asset and stored_size(self._runtime, rules.asset_key(source.catalog, asset.id)) != asset.size:
-            return self._sources.change(source, lambda current: rules.started(rules.without_file(current)))
-        return self._sources.change(source, rules.started)
+        if asset is None:
+            return source
+        key = rules.asset_key(source.catalog, asset.id)
+        if stored_size(self._runtime, key) != asset.size:
+            return self._sources.change(source, rules.without_file)
+        if asset.width or asset.content_type not in pictures.FORMATS:
+            return source
+        # It was stored in format 1, when images were not decoded, so it may be cut off.
+        with SpooledTemporaryFile(_IN_MEMORY_BYTES) as file:
+            for block in self._runtime.bucket("ASSETS").blocks(key):
+                file.write(block)
+            result = self._decoder.submit(self._inspect, Fetched(asset, None, None), file).result()
+        if isinstance(result, Fetched):
+            return self._sources.change(source, lambda current: replace(current, asset=result.asset))
+        is_damaged = result is not None and result.passing
+        return self._sources.change(source, rules.to_be_downloaded) if is_damaged else source
 
     def _inspect(self, fetched: Fetched, file: IO[bytes]) -> Fetched | Failure | None:
         """None where large images have queued up for so long that the function might run out of time."""

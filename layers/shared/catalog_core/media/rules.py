@@ -23,7 +23,7 @@ class Asset(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     content_type: str
     size: int
-    # Of the upright picture. Unknown for HEIC and PDF, and for a file that was stored in format 1.
+    # Of the upright picture. Unknown for HEIC and PDF, and for a file of format 1 until its next check.
     width: int | None = None
     height: int | None = None
 
@@ -114,9 +114,13 @@ def refreshed(source: Source, now: int) -> Source:
     return replace(_wanted(source, now), refreshes=source.refreshes + 1)
 
 
+def to_be_downloaded(source: Source) -> Source:
+    """Our copy is not sound, so the host's word that nothing changed is not enough."""
+    return replace(source, etag=None, last_modified=None)
+
+
 def without_file(source: Source) -> Source:
-    """Its file is missing from the bucket, so the host's word that nothing changed is not enough."""
-    return replace(source, status="pending", asset=None, etag=None, last_modified=None)
+    return replace(to_be_downloaded(source), status="pending", asset=None)
 
 
 def started(source: Source) -> Source:

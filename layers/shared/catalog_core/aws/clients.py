@@ -47,6 +47,8 @@ def make_client(session: Session, service: str, patience: Patience | None = None
         parameter_validation=False,
         # botocore's own retries know nothing of the function's time, so `_retry` decides.
         retries={"mode": "standard", "total_max_attempts": 1},
+        # botocore would build its own twice for each call, for a fifth of the call's CPU.
+        user_agent="catalog-sync",
     )
     if service == "s3":
         # By default a presigned URL names S3's global host, which fails for a new bucket and in the newer regions.

@@ -1,11 +1,16 @@
 # `sam build` runs this. Any Python with pip will do, since only wheels for the Lambda runtime are fetched.
 #
 # A build never learns which Architecture will be deployed, so the layer holds the native modules of both.
-# They differ in name, and Python picks its own.
+# They differ in name, as do the libraries that they bundle, and Python picks its own.
 PYTHON ?= python3
 RUNTIME := 3.13
 MACHINES := aarch64 x86_64
 AWS_SERVICES := dynamodb s3 sqs
+# Commands, tests, C sources, and the parts that draw text, open windows or map XML to objects.
+UNUSED := bin apsw/sqlite_extra_binaries apsw/tests ada_url/*.cpp ada_url/*.h \
+	lxml/includes lxml/isoschematron lxml/objectify.* lxml/html/diff.* lxml/html/_difflib.* \
+	PIL/_imagingft.* PIL/_imagingtk.* \
+	pillow.libs/libfreetype* pillow.libs/libharfbuzz* pillow.libs/libbrotli* pillow.libs/libpng*
 TARGET := $(ARTIFACTS_DIR)/python
 
 # Only the runtime's own version makes bytecode that the runtime reads. pyenv hides those that are not selected.
@@ -15,7 +20,7 @@ LAMBDA_PYTHON ?= $(shell PYENV_VERSION=$(RUNTIME) python$(RUNTIME) -c 'import sy
 
 build-SharedLayer: $(MACHINES)
 	cp -R catalog_core "$(TARGET)"
-	rm -rf "$(TARGET)/bin"
+	cd "$(TARGET)" && rm -rf $(UNUSED)
 	find "$(TARGET)/botocore/data" -mindepth 1 -maxdepth 1 -type d $(AWS_SERVICES:%=! -name %) -exec rm -r {} +
 	find "$(TARGET)" -name __pycache__ -prune -exec rm -r {} +
 ifneq ($(LAMBDA_PYTHON),)

@@ -42,7 +42,8 @@ class Deployment:
 
     def deploy(self, *parameters, template=BUILD / "template.yaml"):
         self.run(
-            *(SAM / "bin/sam", "deploy", "--template-file", template, "--config-file", ROOT / "samconfig.toml"),
+            *(SAM / "bin/python", "-m", "scripts.deploy", SAM / "bin/sam"),
+            *("--template-file", template, "--config-file", ROOT / "samconfig.toml"),
             *("--no-confirm-changeset", "--parameter-overrides", "OutboundAllow=127.0.0.1", *parameters),
         )
 

@@ -37,7 +37,7 @@ build: .venv/sam.ok
 
 # For example: make deploy ARGS="--region eu-west-1 --parameter-overrides Architecture=x86_64"
 deploy: build
-	$(SAM) deploy $(ARGS)
+	SAM_CLI_TELEMETRY=0 .venv/sam/bin/python -m scripts.deploy .venv/sam/bin/sam $(ARGS)
 
 # Needs uv. The pinned files name no registry.
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate

@@ -18,6 +18,18 @@ Parameters:
     MinValue: 1
     MaxValue: 40
     Description: Requests at a time from one catalog to one image host.
+  WorkerConcurrency:
+    Type: Number
+    Default: 25
+    MinValue: 2
+    MaxValue: 1000
+    Description: Image hosts at a time, over all catalogs, and as many webhooks and feeds.
+  ImportConcurrency:
+    Type: Number
+    Default: 4
+    MinValue: 2
+    MaxValue: 1000
+    Description: Import chunks at a time, over all catalogs, and as many files being split.
   MediaRecheckDays:
     Type: Number
     Default: 7
@@ -1037,7 +1049,7 @@ Resources:
       FunctionName: !Ref IngestMedia
       EventSourceArn: !GetAtt MediaQueue.Arn
       BatchSize: 1
-      ScalingConfig: {MaximumConcurrency: 25} # Lanes at a time, over all catalogs
+      ScalingConfig: {MaximumConcurrency: !Ref WorkerConcurrency}
 
   MediaQueue:
     Type: AWS::SQS::Queue
@@ -1073,7 +1085,7 @@ Resources:
       FunctionName: !Ref DeliverWebhooks
       EventSourceArn: !GetAtt WebhookQueue.Arn
       BatchSize: 1
-      ScalingConfig: {MaximumConcurrency: 25} # Lanes at a time, over all catalogs
+      ScalingConfig: {MaximumConcurrency: !Ref WorkerConcurrency}
 
   WebhookQueue:
     Type: AWS::SQS::Queue
@@ -1111,7 +1123,7 @@ Resources:
       FunctionName: !Ref FetchFeed
       EventSourceArn: !GetAtt FeedQueue.Arn
       BatchSize: 1
-      ScalingConfig: {MaximumConcurrency: 10} # Feeds at a time, over all catalogs
+      ScalingConfig: {MaximumConcurrency: !Ref WorkerConcurrency}
 
   FeedQueue:
     Type: AWS::SQS::Queue
@@ -1185,7 +1197,7 @@ Resources:
       FunctionName: !Ref SplitImport
       EventSourceArn: !GetAtt SplitQueue.Arn
       BatchSize: 1
-      ScalingConfig: {MaximumConcurrency: 5}
+      ScalingConfig: {MaximumConcurrency: !Ref ImportConcurrency}
 
   SplitQueue:
     Type: AWS::SQS::Queue
@@ -1223,7 +1235,7 @@ Resources:
       FunctionName: !Ref RunImportTask
       EventSourceArn: !GetAtt ImportQueue.Arn
       BatchSize: 1
-      ScalingConfig: {MaximumConcurrency: 4} # Chunks at a time, over all catalogs
+      ScalingConfig: {MaximumConcurrency: !Ref ImportConcurrency}
 
   ImportQueue:
     Type: AWS::SQS::Queue

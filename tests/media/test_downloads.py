@@ -6,6 +6,7 @@ import os
 import socket
 import ssl
 import tracemalloc
+import zlib
 from contextlib import closing
 
 import pytest
@@ -73,9 +74,13 @@ def test_a_compressed_answer_is_stored_decompressed(origin):
     assert fetch(url).asset.size == len(png())
 
 
-def test_another_compression_is_refused_by_name(origin):
-    url = origin.serve("/a", lambda visit: visit.reply(200, b"x", {"Content-Encoding": "br"}))
-    assert fetch(url) == Failure("the host sent Content-Encoding br, which was not asked for")
+def test_a_deflated_file_is_decoded_and_must_be_whole(origin):
+    def sent(body):
+        return fetch(origin.serve("/a", file(body, **{"Content-Encoding": "deflate"})))
+
+    whole = zlib.compress(png())
+    assert sent(whole).asset.size == len(png())
+    assert isinstance(sent(whole[: len(whole) // 2]), Failure)
 
 
 def test_memory_does_not_grow_with_the_file(origin, tmp_path):

@@ -45,8 +45,6 @@ class Route:
     takes_if_match: bool = False
     # The field of the answer that is also its ETag.
     etag: str | None = None
-    # Parses the body.
-    parse: Callable[[bytes], object] = loads
 
     def __call__(self, function: Handler) -> "Endpoint":
         request_type = function.__annotations__["request"]
@@ -93,7 +91,7 @@ class Endpoint:
 
     def _json(self, body: bytes) -> object:
         if body.strip():
-            return self.route.parse(body)
+            return loads(body)
         if self.route.optional_body:
             return {}
         raise InvalidInput.at("", "the body is empty, and must be a JSON object")

@@ -13,13 +13,12 @@ from catalog_core.base.errors import Unavailable
 from catalog_core.content import rows
 from catalog_core.content.canonical import ItemKey
 from catalog_core.content.stored import Stored
+from catalog_core.media.states import STATE_BYTES
 from catalog_core.storage.formats import FORMAT
 from catalog_core.storage.paging import Page, PageQuery, read_page
 
 # A transaction holds 4 MB.
 _MAX_TRANSACTION_BYTES = 3_000_000
-# The state of a medium has a signed link, with over 1 KB of token.
-_STATE_BYTES = 2000
 
 
 class Change(NamedTuple):
@@ -86,7 +85,7 @@ class ItemStore:
 
         def size(item: Stored) -> int:
             media = item.document.count(b'"url":') if with_media else 0
-            return len(item.document) + media * _STATE_BYTES
+            return len(item.document) + media * STATE_BYTES
 
         return read_page(
             self._items,

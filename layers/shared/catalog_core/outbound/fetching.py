@@ -17,6 +17,7 @@ from catalog_core.outbound.http import Outbound
 
 MAX_REDIRECTS = 5
 _REDIRECTS = (301, 302, 303, 307, 308)
+_GZIP = ("gzip", "x-gzip")
 _VALIDATOR = re.compile("[!-~\xa1-\xff][ -~\xa1-\xff]{0,255}")
 
 
@@ -69,18 +70,18 @@ def is_passing(status_code: int) -> bool:
 
 def body_reader(response: Response) -> Callable[[int], bytes]:
     """Gives as many bytes as are asked for, until the body ends."""
-    encoding = _encoding_of(response)
-    if encoding in ("gzip", "x-gzip"):
+    if _encoding_of(response) in _GZIP:
         # Not urllib3's decoder, which takes a stream that is cut off for a whole one.
         return GzipFile(fileobj=response.raw).read
-    if encoding in ("deflate", "br", "zstd"):
-        raise OutboundError(f"the host sent Content-Encoding {encoding}, which was not asked for", passing=False)
-    return partial(response.raw.read, decode_content=False)
+    return partial(response.raw.read, decode_content=True)
 
 
 def shows_its_end(response: Response) -> bool:
     """Otherwise the body ends where the connection does, and a cut looks the same."""
-    return bool(response.raw.chunked) or response.raw.length_remaining is not None or "gzip" in _encoding_of(response)
+    encoding = _encoding_of(response)
+    if encoding in (*_GZIP, "deflate"):
+        return encoding in _GZIP
+    return bool(response.raw.chunked) or response.raw.length_remaining is not None
 
 
 def _encoding_of(response: Response) -> str:

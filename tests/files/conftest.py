@@ -1,6 +1,6 @@
 import pytest
 
-from tests.files.reading import read_path
+from tests.files.reading import as_csv, read_path
 
 
 @pytest.fixture(scope="session")
@@ -14,3 +14,13 @@ def read(tmp_path_factory):
         return read_path(path, **options)
 
     return read
+
+
+@pytest.fixture
+def column(read):
+    """Reads a plain table that has one column of interest."""
+
+    def column(header, *cells, save=as_csv, **options):
+        return read(save([["id", "name", header], *([n, "Mug", cell] for n, cell in enumerate(cells, 1))]), **options)
+
+    return column

@@ -15,7 +15,8 @@ from catalog_core.files.options import ReadOptions, place
 from catalog_core.files.reader import read_file
 
 SAMPLES = Path(__file__).with_name("samples")
-TABLES = ("plain.csv", "shopify.csv", "woocommerce.csv", "bling.csv")
+TABLES = tuple(sorted(path.name for path in SAMPLES.glob("*.csv")))
+WITH_DECIMAL_COMMA = ("bling.csv", "tiny.csv")
 
 
 class Result(NamedTuple):
@@ -24,11 +25,17 @@ class Result(NamedTuple):
     items: dict
     errors: list
     warnings: list
+    columns: dict
 
     @property
     def hashes(self):
         assert not self.errors
-        return {key: parse_item(item, Clock().now()).hash for key, item in self.items.items()}
+        return {key: parse_item(item, Clock().now(), partial=True).hash for key, item in self.items.items()}
+
+    @property
+    def covered(self):
+        """The item fields of the first entry, without the pointers into metadata."""
+        return {field for field in self.entries[0].fields if not field.startswith("/")}
 
     def field(self, name):
         return [item.get(name) for item in self.items.values()]
@@ -39,7 +46,7 @@ def read_path(path, **options):
     entries = list(catalog.entries)
     items = {entry.sku or entry.key.id: loads(entry.line) for entry in entries if not entry.error}
     errors = [f"{place(catalog.unit, e.row, e.error.column)}: {e.error.message}" for e in entries if e.error]
-    return Result(catalog.format, entries, items, errors, catalog.warnings.messages())
+    return Result(catalog.format, entries, items, errors, catalog.warnings.messages(), dict(catalog.columns))
 
 
 def sample(name, **options):
@@ -48,7 +55,7 @@ def sample(name, **options):
 
 def sample_rows(name):
     with (SAMPLES / name).open(encoding="utf-8", newline="") as file:
-        return list(csv.reader(file, delimiter=";" if name == "bling.csv" else ","))
+        return list(csv.reader(file, delimiter=";" if name in (*WITH_DECIMAL_COMMA, "nuvemshop.csv") else ","))
 
 
 def as_csv(rows, **dialect):

@@ -9,15 +9,7 @@ from hypothesis import strategies as st
 
 from catalog_core.files.numbers import readings
 from catalog_core.files.options import WrongOption
-from tests.files.reading import as_csv, as_xlsx, sample
-
-
-@pytest.fixture
-def column(read):
-    def column(header, *cells, save=as_csv, **options):
-        return read(save([["id", "name", header], *([n, "Mug", cell] for n, cell in enumerate(cells, 1))]), **options)
-
-    return column
+from tests.files.reading import as_xlsx, sample
 
 
 def workbook(rows):
@@ -64,7 +56,7 @@ def test_without_evidence_the_error_asks_for_decimal(column, others):
     assert column("price", "1.800", *others, decimal="comma").field("price")[0] == 1800
 
 
-def test_another_column_is_no_evidence(read):
+def test_a_decimal_comma_in_another_column_is_no_evidence(read):
     assert "--decimal" in read("id;name;price;stock\n1;A;96,50;1.800\n").errors[0]
 
 

@@ -3,6 +3,8 @@
 from datetime import date
 from decimal import Decimal
 
+import pytest
+
 from tests.files.reading import as_csv, as_xlsx, sample, sample_rows
 
 SHOPIFY = "Handle,Title,Option1 Name,Option1 Value,Variant Price,Image Src\n"
@@ -144,3 +146,66 @@ def test_bling_children_as_they_are_spelled(read):
     assert result.field("weight")[0] == Decimal("1.8")
     assert result.warnings[0].startswith('row 5, column "Código Pai": the parent is not in the file')
     assert result.errors[0].startswith('row 6, column "Código": is blank')
+
+
+def test_shopify_barcodes_in_the_plural(read):
+    assert read("URL handle,Title,Price,Variant Barcodes\ncap,Cap,5,96385074\n").field("gtin8") == ["96385074"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "ID,Type,SKU,Name,Published,Stock,Weight (g),Sale price,Regular price,Parent,Attribute 1 name,"
+        "Attribute 1 value(s)",
+        "ID,Tipo,SKU,Nombre,Publicado,Inventario,Peso (g),Precio rebajado,Precio normal,Superior,"
+        "Nombre del atributo 1,Valor(es) del atributo 1",
+        "ID,Type,UGS,Nom,Publié,Stock,Poids (g),Tarif promo,Tarif régulier,Parent,Nom de l’attribut 1,"
+        "Valeur(s) de l’attribut 1",
+    ],
+)
+def test_woocommerce_in_each_language_with_saved_ids_entities_and_a_hidden_parent(read, header):
+    rows = "5.0,variable,'-P,Pen &amp; ink,-1.0,,20,,,,,\n6.0,variation,'-P1,,1.0,'-2,,0,4,'-P,Nib,B&amp;W\n"
+    assert list(read(f"{header}\n{rows}").items.values()) == [
+        {
+            "externalSystem": "shop",
+            "externalId": "6",
+            "groupId": "5",
+            "name": "Pen & ink",
+            "sku": "-P1",
+            "status": "draft",
+            "stock": -2,
+            "weight": Decimal("0.02"),
+            "price": 0,
+            "compareAtPrice": 4,
+            "options": {"Nib": "B&W"},
+        }
+    ]
+
+
+def test_woocommerce_without_ids_is_keyed_by_sku(read):
+    result = read("Type,SKU,Name,Published,Parent\nvariable,P,Pen,1,\nvariation,P1,,1,P\nsimple,,Ink,1,\n")
+    assert (list(result.items), result.field("groupId")) == (["sku:P1"], ["sku:P"])
+    assert result.errors == ['row 4, column "SKU": is blank, and it is the item\'s key']
+
+
+def test_woocommerce_with_some_columns(read):
+    result = read("ID,Name,Published,Regular price\n1,Pen,-1,3\n")
+    assert (result.format, result.field("status")) == ("woocommerce", ["draft"])
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "SKU,Name,Regular price,Sale price\nA,Pen,3,2",
+        "ID,Name,Published,Regular price,Cost\nA,Pen,yes,3,1",
+        "Código,Nome,Tipo,Publicado,Preço,Preço promocional\nA,Caneta,Escrita,sim,3,2",
+    ],
+)
+def test_a_plain_table_with_some_of_woocommerces_headers_stays_plain(read, table):
+    result = read(table + "\n")
+    assert (result.format, list(result.items)) == ("plain", ["A"])
+
+
+def test_a_variation_without_its_parents_column_clears_nothing_that_it_inherits(read):
+    result = read("ID,Type,Name,Regular price,Categories\n1,variable,Pen,,Desk\n2,variation,Pen - F,3,\n")
+    assert (list(result.items), result.covered) == (["2"], {"name", "price", "itemType"})

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from catalog_core.files.options import FileError
-from catalog_sync.shopify import shopify_items
+from catalog_sync.shopify import MissingVariants, shopify_items
 from tests.files.reading import SAMPLES, sample
 
 LINES = (SAMPLES / "items.jsonl").read_text(encoding="utf-8").splitlines()
@@ -102,3 +102,36 @@ def test_a_sku_that_repeats_across_products_goes_to_item_code(read, product):
     result = read(json.dumps([product, {"id": 9}, other]), "a.json")
     assert (result.field("sku"), result.field("itemCode")) == ([None] * 3, ["S-R", None, "S-R"])
     assert result.errors == ['product 2: must be a Shopify product with a list of "variants"']
+
+
+def test_what_a_webhook_does_not_say_is_not_covered(read, product):
+    assert {"stock", "weight", "media", "options"} <= set(shopify_items(product)[1].fields)
+    for variant in product["variants"]:
+        del variant["grams"], variant["inventory_management"]
+    del product["images"]
+    for item in shopify_items(product):
+        assert not {"stock", "weight", "media", "currency"} & {*item, *item.fields}
+    result = read(json.dumps(product), "a.json")
+    assert result.entries[0].fields == set(shopify_items(product)[0].fields)
+    assert "stock is left as it is" in result.warnings[0]
+
+
+def test_a_null_in_a_body_clears():
+    (item,) = shopify_items({"variants": [{"id": 1, "compare_at_price": None, "inventory_management": None}]})
+    assert item.fields == ("compareAtPrice", "stock")
+
+
+def test_variants_without_details_do_not_pass_in_silence(read, product):
+    listed = [product["variants"][0]["id"], 77]
+    product["variant_gids"] = [{"admin_graphql_api_id": f"gid://shopify/ProductVariant/{each}"} for each in listed]
+    with pytest.raises(MissingVariants, match="only 2 of its 3 variants") as refusal:
+        shopify_items(product)
+    assert (len(refusal.value.items), refusal.value.missing) == (2, ["77"])
+    result = read(json.dumps(product), "a.json")
+    assert (len(result.items), result.entries[-1].key) == (2, ("shop", "77"))
+    assert result.errors == ['product 1: the variant 77 is in "variant_gids", but has no details']
+
+
+def test_the_mapper_moves_a_sku_that_repeats_in_one_product():
+    items = shopify_items({"title": "Pen", "variants": [{"id": 1, "sku": "A"}, {"id": 2, "sku": "A"}]})
+    assert [(item.get("sku"), item["itemCode"]) for item in items] == [(None, "A")] * 2

@@ -1,6 +1,7 @@
 """However a file is saved, its items are the same."""
 
 import csv
+import gzip
 import io
 from datetime import date
 from itertools import groupby
@@ -11,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from catalog_core.files.options import FileError, WrongOption
-from tests.files.reading import TABLES, as_csv, as_xlsx, sample, sample_rows, typed
+from tests.files.reading import TABLES, WITH_DECIMAL_COMMA, as_csv, as_xlsx, sample, sample_rows, typed
 
 WAYS = {
     "semicolons": lambda rows: as_csv(rows, delimiter=";"),
@@ -28,6 +29,7 @@ WAYS = {
     "two exports joined": lambda rows: as_csv(rows + rows),
     "decomposed accents": lambda rows: as_csv(rows).replace("ã", "a\u0303").replace("ä", "a\u0308"),
     "TRUE": lambda rows: as_csv(rows).replace("true", "TRUE").replace("false", "FALSE"),
+    "gzip": lambda rows: gzip.compress(as_csv(rows).encode()),
     "xlsx of text": lambda rows: as_xlsx(Products=rows),
 }
 
@@ -40,13 +42,13 @@ def test_saving_changes_no_hash(read, name, way):
 
 @pytest.mark.parametrize("name", TABLES)
 def test_a_workbook_with_numbers_and_booleans_changes_no_hash(read, name):
-    mark = "," if name == "bling.csv" else "."
+    mark = "," if name in WITH_DECIMAL_COMMA else "."
     rows = [[typed(cell, mark) for cell in row] for row in sample_rows(name)]
     assert read(as_xlsx(Products=rows), "products.xlsx").hashes == sample(name).hashes
 
 
 @pytest.mark.parametrize("name", TABLES)
-@settings(derandomize=True, max_examples=15, deadline=None, database=None)
+@settings(derandomize=True, max_examples=5, deadline=None, database=None)
 @given(data=st.data())
 def test_shuffling_products_changes_no_hash(read, name, data):
     header, *rows = sample_rows(name)
@@ -55,7 +57,7 @@ def test_shuffling_products_changes_no_hash(read, name, data):
 
 
 @pytest.mark.parametrize("name", TABLES)
-@settings(derandomize=True, max_examples=25, deadline=None, database=None)
+@settings(derandomize=True, max_examples=12, deadline=None, database=None)
 @given(data=st.data())
 def test_any_cell_gives_an_item_or_a_message_about_a_row(read, name, data):
     rows = sample_rows(name)

@@ -53,7 +53,9 @@ class Coverage:
     def columns(self) -> list[Column]:
         form = self._form
         understood = {index: field for field, _, index in reversed(list(self._filled()))}
-        understood |= {index: role for role, index in form.at.items() if role in MAP_TARGETS or role.startswith(OPTION)}
+        # In reverse, so that a SKU which stands in for the key shows as the SKU.
+        roles = [role for role in reversed(form.at) if role in MAP_TARGETS or role.startswith(OPTION)]
+        understood |= {form.at[role]: role for role in roles}
         understood |= dict.fromkeys(form.columns.media, "media") | dict.fromkeys(form.columns.ignored, IGNORED)
         understood |= form.other_columns()
         rest = METADATA if form.keeps_other_cells else IGNORED

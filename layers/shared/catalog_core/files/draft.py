@@ -59,6 +59,11 @@ class Draft:
             if not cells[index]:
                 cells[index] = left[index] = theirs[index]
 
+    def rewrite(self, index: int, cell: str) -> None:
+        """In this draft only: other drafts may borrow from its row."""
+        self.cells = self.cells.copy()
+        self.cells[index] = self.left[index] = cell
+
     def row_of(self, index: int) -> int:
         return self.row if self.own_cells[index] or not self.cells[index] else self.lender
 

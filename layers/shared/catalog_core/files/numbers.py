@@ -93,6 +93,7 @@ def is_placeholder(text: str) -> bool:
     return found is not None and all(map(is_currency, filter(None, found.groups())))
 
 
+@lru_cache(maxsize=16_384)
 def plain_number(text: str) -> Number | None:
     """The quick way for the commonest spellings, which have one reading only."""
     found = _PLAIN.fullmatch(text)

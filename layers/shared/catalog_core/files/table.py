@@ -56,7 +56,7 @@ class Table:
 
     def number(self, cell: str, index: int) -> tuple[Number | None, str]:
         """A cell's value, or None for a stand-in for a blank, and the currency or unit beside it."""
-        if (plain := plain_number(cell)) is not None:
+        if len(cell) < 20 and (plain := plain_number(cell)) is not None:
             return plain, ""
         if type(cell) is NumberCell:
             return tidy(Decimal(cell)), ""

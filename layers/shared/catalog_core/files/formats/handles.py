@@ -35,6 +35,7 @@ class ByHandle(Format):
         self._named_options = [
             (self.at[name], self.at[value]) for name, value in OPTIONS if {name, value} <= {*self.at}
         ]
+        self._key_parts = [self.at["externalId"]] if "externalId" in self.at else [self.handle, *self.option_columns]
         self._last_rows: dict[str, int] = {}
         self._first_row_columns = [self.at[role] for role in (*self.product_roles, *dict(OPTIONS)) if role in self.at]
         self.product_columns = self._first_row_columns + [
@@ -94,8 +95,7 @@ class ByHandle(Format):
             own, lead = row.cells, first.cells
             differing = {index: own[index] for index in self._first_row_columns if own[index] not in ("", lead[index])}
             for index in differing:
-                draft.left[index] = ""
-            draft.cells = ["" if index in differing else cell for index, cell in enumerate(own)] if differing else own
+                draft.rewrite(index, "")
             draft.borrow(first, self.product_columns)
         self.put_key(draft, row)
         self.fill(draft)
@@ -114,10 +114,10 @@ class ByHandle(Format):
         if self.options.by_sku:
             super().put_key(draft, row)
             return
-        parts = [self.at["externalId"]] if "externalId" in self.at else [self.handle, *self.option_columns]
-        for index in parts:
+        for index in self._key_parts:
             try:
-                values.code(row.cells[index])
+                if row.cells[index]:
+                    values.code(row.cells[index])
             except ValueError as error:
                 draft.refuse(index, str(error))
                 return
@@ -125,7 +125,7 @@ class ByHandle(Format):
             draft.take("externalId")
             draft.payload["externalId"] = str(key)
         else:
-            draft.refuse(parts[0], "is blank, and it is the item's key")
+            draft.refuse(self._key_parts[0], "is blank, and it is the item's key")
 
     def refused(self, row: Row, message: str) -> Draft:
         draft = self.new_draft(row)

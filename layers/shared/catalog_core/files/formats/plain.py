@@ -29,8 +29,10 @@ class Plain(Format):
 
     def choose_stand_ins(self) -> None:
         columns, at = self.columns, self.at
-        if "sku" not in at and ("externalId" not in at or self.options.by_sku):
-            for role in ("itemCode", "item", "partNumber"):
+        # A bare "Item" may be a code or a name.
+        item_is_code = "#" in (columns.name("item") or "")
+        if "externalId" not in at or self.options.by_sku:
+            for role in ("itemCode", "item" if item_is_code else "partNumber", "item"):
                 columns.stand_in(role, "sku")
         if "externalId" not in at and "sku" in at:
             at["externalId"] = at["sku"]
@@ -38,7 +40,7 @@ class Plain(Format):
         # Many price lists call the name "Descrição".
         if columns.stand_in("description", "name"):
             self._borrow_name()
-        if "#" not in (columns.name("item") or ""):
+        if not item_is_code:
             columns.stand_in("item", "name")
         columns.stand_in("listPrice", "price")
         columns.stand_in("listPrice", "compareAtPrice")

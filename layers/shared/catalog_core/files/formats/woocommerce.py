@@ -8,10 +8,11 @@ from typing import ClassVar
 from catalog_core.files import words
 from catalog_core.files.cells import Row, quoted
 from catalog_core.files.draft import Draft, Read
-from catalog_core.files.fields import by_rule
+from catalog_core.files.fields import by_rule, stock
 from catalog_core.files.formats.base import Format
 from catalog_core.files.formats.top import Top
 from catalog_core.files.formats.woocommerce_headers import ATTRIBUTES, VOCABULARY, is_woocommerce, types_in
+from catalog_core.files.numbers import Number
 from catalog_core.files.options import ReadOptions
 from catalog_core.files.table import Table
 
@@ -58,7 +59,8 @@ class WooCommerce(Format):
             self._find_parents()
 
     def own_readers(self) -> dict[str, Read | None]:
-        return {"name": by_rule(_decoded), "category": self.first_of_list, "brand": self.first_of_list}
+        lists = dict.fromkeys(("category", "brand"), self.first_of_list)
+        return {"name": by_rule(_decoded), "stock": self._stock, **lists}
 
     def is_item(self, row: Row) -> bool:
         return "variable" not in types_in(self.cell(row, "type")) or self._own_key(row) not in self._parents
@@ -84,8 +86,6 @@ class WooCommerce(Format):
             self._put_options(draft)
             parent = self._inherit(draft)
         self._restore_line_breaks(draft)
-        if draft.peek("stock") == "parent":  # which counts it for all its variations
-            self._leave_for_metadata(draft, self.at["stock"])
         self.fill(draft)
         if not draft.peek("description"):
             self.put(draft, "description", "summary")
@@ -101,6 +101,12 @@ class WooCommerce(Format):
 
     def tags(self, cell: str) -> list[str]:
         return [_decoded(part.replace("\\,", ",")) for part in super().tags(cell)]
+
+    def _stock(self, draft: Draft, cell: str, index: int) -> Number | None:
+        if cell == "parent":  # which counts it for all its variations
+            draft.keep(index)
+            return None
+        return stock(self.table, draft, cell, index)
 
     def _find_parents(self) -> None:
         named = set()
@@ -167,12 +173,7 @@ class WooCommerce(Format):
                 text = _LINE_BREAK.sub(
                     lambda found: "\n" if len(found[0]) == 2 else "\\n", cell.replace("\n\\n", "\\n")
                 )
-                draft.cells = draft.cells.copy()
-                draft.cells[self.at[role]] = draft.left[self.at[role]] = text.strip()
-
-    def _leave_for_metadata(self, draft: Draft, index: int) -> None:
-        draft.cells = draft.cells.copy()
-        draft.cells[index] = ""
+                draft.rewrite(self.at[role], text.strip())
 
 
 def _is_published(cell: str) -> bool:

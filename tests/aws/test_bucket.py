@@ -3,7 +3,7 @@ from botocore.exceptions import ClientError
 
 from catalog_core.aws.runtime import BUCKETS_WITH_VERSIONS
 from catalog_core.base.errors import Unavailable
-from tests.support.template import properties
+from tests.support.template import functions, permissions, properties
 
 
 @pytest.fixture
@@ -93,3 +93,9 @@ def test_the_runtime_knows_which_buckets_have_versions(world):
         name.lower() for name, bucket in properties("AWS::S3::Bucket").items() if "VersioningConfiguration" in bucket
     }
     assert {world.settings[f"{name}_BUCKET"] for name in BUCKETS_WITH_VERSIONS} == named
+
+
+def test_whoever_reads_an_upload_may_ask_whether_it_is_really_missing():
+    readers = [name for name in functions() if ("s3:GetObject", "ImportsBucket/*") in permissions(name)]
+    assert "SplitImport" in readers
+    assert [name for name in readers if ("s3:ListBucket", "ImportsBucket") not in permissions(name)] == []

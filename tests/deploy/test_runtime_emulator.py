@@ -21,7 +21,7 @@ from tests.support.template import functions
 @pytest.fixture(scope="module")
 def invoke(deployment):
     runtime = deployment.runtime()
-    _, key = new_key("shop", (), None, True, runtime.clock.now())
+    _, key = new_key("shop", scopes=(), tier=None, test=True, name=None, now=runtime.clock.now())
     RecordStore(runtime.table("KEYS"), ApiKey).put_many([replace(key, digest=digest_of(SAMPLE_KEY))])
     [emulator] = SAM.glob(f"lib/*/site-packages/samcli/local/rapid/*-rie-{platform.machine().replace('aarch', 'arm')}")
 

@@ -1187,6 +1187,7 @@ Resources:
             - Effect: Allow
               Action: [s3:GetObject, s3:GetObjectVersion, s3:PutObject]
               Resource: !Sub "${ImportsBucket.Arn}/*"
+            - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt ImportsBucket.Arn}
             - Effect: Allow
               Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
               Resource: !GetAtt SplitQueue.Arn
@@ -1225,6 +1226,7 @@ Resources:
               Resource: !GetAtt ImportsTable.Arn
             - {Effect: Allow, Action: s3:PutObject, Resource: !Sub "${JournalsBucket.Arn}/*"}
             - {Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: !Sub "${ImportsBucket.Arn}/*"}
+            - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt ImportsBucket.Arn}
             - Effect: Allow
               Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
               Resource: !GetAtt ImportQueue.Arn

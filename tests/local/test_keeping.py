@@ -1,10 +1,13 @@
 """What is acknowledged is kept, and what is deleted or expired is not."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import count
 
 import psutil
 import pytest
-from botocore.exceptions import ClientError
+from botocore.exceptions import BotoCoreError, ClientError
 
 from catalog_sync.local import disk
 from catalog_sync.local.expiry import DAY, KNOWN_PROPERTIES, Version, deletions
@@ -34,12 +37,14 @@ def test_rows_records_messages_and_objects_outlive_a_kill(own):
     own.sqs.send_message(QueueUrl=own.queue, MessageBody="delayed", DelaySeconds=900)
     first = own.s3.put_object(Bucket="versioned", Key="a", Body=b"first")["VersionId"]
     own.s3.put_object(Bucket="versioned", Key="a", Body=b"second")
+    own.s3.put_object(Bucket="plain", Key="cut", Body=b"cut by a power failure")
     own.s3.put_object(Bucket="plain", Key="b", Body=b"image", ContentType="image/png")
     busy = int(eventually(lambda: (own.notes / "waiting").exists() and (own.notes / "waiting").read_text()))
     own.kill()
     eventually(lambda: has_ended(busy))
     (own.notes / "wait").unlink()
     (own.folder / "objects/half-written").write_bytes(b"half")
+    next(path for path in (own.folder / "objects").iterdir() if path.read_bytes().startswith(b"cut")).write_bytes(b"c")
 
     own.start()
     found = [own.get("p", sk) for sk in ("kept", "deleted", "partiql")]
@@ -50,7 +55,31 @@ def test_rows_records_messages_and_objects_outlive_a_kill(own):
     assert waiting["ApproximateNumberOfMessagesDelayed"] == "1"
     assert (own.read("versioned", "a"), own.read("versioned", "a", VersionId=first)) == (b"second", b"first")
     assert own.s3.head_object(Bucket="plain", Key="b")["ContentType"] == "image/png"
+    assert [entry["Key"] for entry in own.s3.list_objects_v2(Bucket="plain")["Contents"]] == ["b"]
     assert own.files() == [b"first", b"image", b"second"]
+
+
+def test_a_kill_in_the_middle_of_writing_keeps_all_that_was_answered_and_no_half_of_anything(own):
+    answered = []
+
+    def write(writer):
+        with suppress(BotoCoreError):
+            for number in count():
+                pk = f"{writer}-{number}"
+                actions = [{"Put": {"TableName": "rows", "Item": row(pk, str(sk))}} for sk in range(10)]
+                own.dynamodb.transact_write_items(TransactItems=actions)
+                answered.append(pk)
+
+    with ThreadPoolExecutor() as pool:
+        writing = pool.map(write, range(4))
+        eventually(lambda: len(answered) > 100)
+        own.kill()
+    list(writing)
+    own.start()
+    rows = own.dynamodb.scan(TableName="rows")["Items"]
+    kept = {found["pk"]["S"] for found in rows}
+    assert (kept >= set(answered), len(rows)) == (True, 10 * len(kept))
+    eventually(lambda: len({str(record["dynamodb"]["Keys"]) for record in own.records()}) == len(rows), seconds=30)
 
 
 def test_the_work_of_a_killed_function_is_done_again_long_before_its_visibility_timeout(small):

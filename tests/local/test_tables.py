@@ -140,10 +140,10 @@ def queries():
     yield asking("lane = :lane AND dueAt <= :until", lane="q", until=100) | {"IndexName": "due"}
 
 
-def test_queries_give_the_pages_that_ministack_gives(small):
+def test_queries_and_scans_give_the_pages_that_ministack_gives(small):
     def pages(params):
         while True:
-            page = small.dynamodb.query(**params)
+            page = (small.dynamodb.query if "KeyConditionExpression" in params else small.dynamodb.scan)(**params)
             if page["Count"]:
                 yield page.get("Items"), page["Count"]
             if "LastEvaluatedKey" not in page:
@@ -161,6 +161,8 @@ def test_queries_give_the_pages_that_ministack_gives(small):
                 # A field that is not known here sends the request on to ministack.
                 theirs = query | options | {"ReturnConsumedCapacity": "NONE"}
                 assert list(pages(query | options)) == list(pages(theirs)), query
+        scan = {"TableName": "rows", "Limit": 4}
+        assert list(pages(scan)) == list(pages(scan | {"ReturnConsumedCapacity": "NONE"}))
 
 
 def test_the_applications_forms_are_answered_without_ministack():

@@ -11,7 +11,10 @@ from catalog_sync.local.internals.queues import Queues
 from catalog_sync.local.internals.resources import Reader, readers
 from catalog_sync.local.streams import Streams, event_of
 
-_MAX_GATHER_SECONDS = 0.1
+# A stream's reader may run this many times in a row without a pause. Under a steady load it then runs once an
+# interval, or whenever a batch is full, which leaves the CPU to the writers.
+_BURST = 20
+_INTERVAL_SECONDS = 0.05
 _MAX_RETRY_SECONDS = 60
 
 
@@ -38,14 +41,13 @@ class Workers:
 
     async def _read_stream(self, reader: Reader) -> None:
         """A batch that fails is tried until it succeeds, and holds back those after it."""
-        news, failures = self._streams.news[reader.name], 0
+        news, failures, next_at = self._streams.news[reader.name], 0, 0.0
         while True:
             await self._wait_for_room()
             news.clear()
             if not (batches := self._streams.waiting(reader)):
                 await news.wait()
                 continue
-            started = time.monotonic()
             ending = await self._invoke(reader, event_of(batches))
             if ending is not Ending.SUCCEEDED:
                 failures += ending is Ending.FAILED
@@ -54,9 +56,9 @@ class Workers:
             failures = 0
             with suppress(DiskError):
                 self._streams.finish(reader, batches)
-            if 1 < sum(batch.size for batch in batches) < reader.batch_size / 2:
-                # Under a steady load, fewer and fuller batches leave the CPU to the writers.
-                await asyncio.sleep(min(time.monotonic() - started, _MAX_GATHER_SECONDS))
+            if sum(batch.size for batch in batches) < reader.batch_size / 2:
+                next_at = max(next_at, time.monotonic() - _BURST * _INTERVAL_SECONDS) + _INTERVAL_SECONDS
+                await asyncio.sleep(max(0, next_at - time.monotonic()))
 
     async def _read_queue(self, reader: Reader) -> None:
         news, running = self._queues.news[reader.source], set[asyncio.Task[None]]()

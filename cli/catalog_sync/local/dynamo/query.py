@@ -1,14 +1,27 @@
-"""Query. A page costs its own rows, whatever the size of the partition."""
+"""Query and Scan. ministack would sort the whole partition or table for each page."""
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from operator import itemgetter
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
 from catalog_sync.local.dynamo.requests import Outcome, Request
-from catalog_sync.local.dynamo.table import BY_KEY, Index, Position, Row, Table, Tables, Unusual, comparable, size_of
+from catalog_sync.local.dynamo.table import (
+    BY_KEY,
+    Index,
+    Position,
+    Row,
+    Table,
+    Tables,
+    Unusual,
+    comparable,
+    key_of,
+    size_of,
+)
 
 _PAGE_BYTES = 1 << 20
 _CONDITION = re.compile(
@@ -20,18 +33,54 @@ _CONDITION = re.compile(
 _range_value = itemgetter(0)
 
 
-class Query(Request):
+class _Paged(Request, kw_only=True):
     table_name: str
-    key_condition_expression: str
-    expression_attribute_values: Row
     expression_attribute_names: dict[str, str] = {}  # noqa: RUF012  msgspec copies it
-    index_name: str | None = None
     exclusive_start_key: Row | None = None
     limit: Annotated[int, Meta(ge=1)] | None = None
-    scan_index_forward: bool = True
     consistent_read: bool = False
     select: Literal["COUNT"] | None = None
     projection_expression: Annotated[str, Meta(pattern=r"^#?\w+(, ?#?\w+)*$")] | None = None
+
+    def _name(self, word: str) -> str:
+        return self.expression_attribute_names.get(word, word)
+
+    def _page(self, table: Table, index: Index, positions: Iterable[Position]) -> Outcome:
+        rows, size = [], 0
+        for _, pk, sk in islice(positions, self.limit):
+            row = table.partitions[pk][sk]
+            rows.append(_only(row, index.attributes) if index.attributes else row)
+            size += size_of(rows[-1])
+            if size >= _PAGE_BYTES:
+                break
+        page: dict[str, Any] = {"Count": len(rows), "ScannedCount": len(rows)}
+        # As on AWS, a full page has a last key even if nothing follows it.
+        if len(rows) == self.limit or size >= _PAGE_BYTES:
+            page["LastEvaluatedKey"] = _only(rows[-1], frozenset({"pk", "sk", index.hash_key, index.range_key}))
+        if self.projection_expression:
+            names = frozenset(self._name(word.strip()) for word in self.projection_expression.split(","))
+            rows = [_only(row, names) for row in rows]
+        return Outcome(page if self.select == "COUNT" else page | {"Items": rows})
+
+
+class Scan(_Paged):
+    def run(self, tables: Tables) -> Outcome:
+        table = tables(self.table_name)
+        return self._page(table, BY_KEY, self._positions(table))
+
+    def _positions(self, table: Table) -> Iterator[Position]:
+        last_pk, last_sk = key_of(self.exclusive_start_key) if self.exclusive_start_key else ("", "")
+        for pk in sorted(pk for pk in table.partitions if pk >= last_pk):
+            positions = table.order(BY_KEY, pk)
+            start = bisect_right(positions, last_sk, key=_range_value) if pk == last_pk else 0
+            yield from islice(positions, start, None)
+
+
+class Query(_Paged):
+    key_condition_expression: str
+    expression_attribute_values: Row
+    index_name: str | None = None
+    scan_index_forward: bool = True
 
     def run(self, tables: Tables) -> Outcome:
         table = tables(self.table_name)
@@ -43,10 +92,7 @@ class Query(Request):
         except (KeyError, TypeError, ArithmeticError):
             # A value is missing, or has the wrong type.
             raise Unusual from None
-        return Outcome(self._page(table, index, positions, wanted))
-
-    def _name(self, word: str) -> str:
-        return self.expression_attribute_names.get(word, word)
+        return self._page(table, index, (positions[at] for at in wanted))
 
     def _find(self, table: Table, index: Index) -> tuple[list[Position], range]:
         """The partition in order, and the part of it that is asked for."""
@@ -70,24 +116,6 @@ class Query(Request):
             else:
                 stop = min(stop, bisect_left(positions, last))
         return positions, range(start, stop) if self.scan_index_forward else range(stop - 1, start - 1, -1)
-
-    def _page(self, table: Table, index: Index, positions: list[Position], wanted: range) -> dict[str, Any]:
-        rows, size = [], 0
-        for at in wanted[: self.limit]:
-            _, pk, sk = positions[at]
-            row = table.partitions[pk][sk]
-            rows.append(_only(row, index.attributes) if index.attributes else row)
-            size += size_of(rows[-1])
-            if size >= _PAGE_BYTES:
-                break
-        page: dict[str, Any] = {"Count": len(rows), "ScannedCount": len(rows)}
-        # As on AWS, a full page has a last key even if nothing follows it.
-        if len(rows) == self.limit or size >= _PAGE_BYTES:
-            page["LastEvaluatedKey"] = _only(rows[-1], frozenset({"pk", "sk", index.hash_key, index.range_key}))
-        if self.projection_expression:
-            names = frozenset(self._name(word.strip()) for word in self.projection_expression.split(","))
-            rows = [_only(row, names) for row in rows]
-        return page if self.select == "COUNT" else page | {"Items": rows}
 
 
 def _bounds(positions: list[Position], condition: re.Match[str], values: Row) -> tuple[int, int]:

@@ -40,9 +40,12 @@ class Stored(msgspec.Struct):
         if self.versions:
             s3._object_versions[bucket, key] = self.versions
 
-    def files(self) -> set[str]:
-        bodies = [version.get("data") for version in self.versions] + [self.current and self.current["body"]]
-        return {body for body in bodies if isinstance(body, str)}
+    def files(self) -> dict[str, int]:
+        """The size of each, by its name."""
+        bodies = [(version.get("data"), version["size"]) for version in self.versions]
+        if self.current:
+            bodies.append((self.current["body"], self.current["size"]))
+        return {body: size for body, size in bodies if isinstance(body, str)}
 
     def history(self) -> list[Version]:
         records = self.versions or ([self.current] if self.current else [])
@@ -66,13 +69,16 @@ class Buckets:
 
     def load(self) -> None:
         """What was uploaded before this, the functions' code, is not kept: each start uploads it again."""
+        sizes = {file.name: file.stat().st_size for file in os.scandir(self._folder)}
         named: set[str] = set()
         for bucket, key, content in self._journal.objects():
             stored = msgspec.json.decode(content, type=Stored)
-            named |= stored.files()
-            if bucket in s3._buckets:
-                stored.put_at(bucket, key)
-        self._remove_files(set(os.listdir(self._folder)) - named)
+            # A power cut can leave a file short. Its object is then missing, and not wrong.
+            if stored.files().items() <= sizes.items():
+                named |= stored.files().keys()
+                if bucket in s3._buckets:
+                    stored.put_at(bucket, key)
+        self._remove_files(sizes.keys() - named)
         s3._dispatch = self._dispatch
         s3._read_body = lambda bucket_name, key, obj: self._read(obj["body"])
         s3._version_body = lambda bucket, bucket_name, key, v: self._read(v.get("data"))
@@ -119,7 +125,7 @@ class Buckets:
             raise
         for key, stored in after.items():
             stored.put_at(bucket, key)
-            self._remove_files(before[key].files() - stored.files())
+            self._remove_files(before[key].files().keys() - stored.files().keys())
 
     def _move_bodies_to_files(self, stored: Stored, written: set[str]) -> None:
         def file_of(body: bytes | str) -> str:

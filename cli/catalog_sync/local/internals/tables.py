@@ -10,13 +10,14 @@ from ministack.services import dynamodb
 from catalog_sync.local.asgi import Answer, aws_json, unavailable
 from catalog_sync.local.disk import DiskError
 from catalog_sync.local.dynamo.partiql import BatchExecuteStatement
-from catalog_sync.local.dynamo.query import Query
+from catalog_sync.local.dynamo.query import Query, Scan
 from catalog_sync.local.dynamo.requests import BatchGetItem, BatchWriteItem, GetItem, PutItem, TransactWriteItems, Write
 from catalog_sync.local.dynamo.table import Change, Index, Row, Table, Unusual
 
+_READS = (GetItem, BatchGetItem, Query, Scan)
+_WRITES = (PutItem, BatchWriteItem, TransactWriteItems, BatchExecuteStatement)
 _USUAL: dict[str, msgspec.json.Decoder[Any]] = {
-    f"DynamoDB_20120810.{request.__name__}": msgspec.json.Decoder(request)
-    for request in (GetItem, BatchGetItem, Query, PutItem, BatchWriteItem, TransactWriteItems, BatchExecuteStatement)
+    f"DynamoDB_20120810.{request.__name__}": msgspec.json.Decoder(request) for request in _READS + _WRITES
 }
 # Below DynamoDB's limit for a transaction.
 _MAX_USUAL_BYTES = 4_000_000

@@ -3,14 +3,16 @@
 import json
 from pathlib import Path
 
+from scripts.client_models import MODELS, client_models
 from scripts.openapi import ROOT, openapi_document
 from scripts.sample_events import sample_events
 
 
 def generated_files() -> dict[Path, str]:
     contents = {ROOT / "events" / f"{function}.json": event for function, event in sample_events().items()}
-    contents[ROOT / "functions/docs/openapi.json"] = openapi_document()
-    return {path: json.dumps(content, indent=2) + "\n" for path, content in contents.items()}
+    document = contents[ROOT / "functions/docs/openapi.json"] = openapi_document()
+    texts = {path: json.dumps(content, indent=2) + "\n" for path, content in contents.items()}
+    return texts | {MODELS: client_models(document)}
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from catalog_core.api.endpoint import Endpoint
 from catalog_core.api.envelope import STATUSES, Error
+from catalog_core.webhooks.views import Event
 
 ROOT = Path(__file__).parents[1]
 _REFERENCE = "#/components/schemas/{model}"
@@ -67,6 +68,12 @@ def openapi_document() -> dict[str, Any]:
             "responses": {"200": {"description": "OpenAPI 3.1", "content": {"application/json": {"schema": {}}}}},
         }
     }
+    delivery = {
+        "summary": "An event, as it is posted to a webhook's URL.",
+        "security": [],
+        "requestBody": {"required": True, "content": {"application/json": {"schema": named(Event)}}},
+        "responses": {"2XX": {"description": "Delivered"}},
+    }
     codes = ", ".join(f"{status} {code}" for status, code in STATUSES.values())
     failure = _response(codes, False, "error", named(Error))
     return {
@@ -76,6 +83,7 @@ def openapi_document() -> dict[str, Any]:
         "servers": [{"url": "."}],
         "security": [{"bearer": []}, {"apiKey": []}],
         "paths": dict(sorted(paths.items())),
+        "webhooks": {"event": {"post": delivery}},
         "components": {
             "securitySchemes": {
                 "bearer": {"type": "http", "scheme": "bearer"},

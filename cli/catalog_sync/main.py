@@ -4,7 +4,8 @@ import sys
 
 import typer
 
-from catalog_sync.commands import imports, items, keys, media, webhooks
+from catalog_sync.commands import catalogs, imports, items, keys, media, webhooks
+from catalog_sync.commands.changes import changes
 from catalog_sync.commands.convert import convert
 from catalog_sync.commands.demo import demo
 from catalog_sync.commands.push import push
@@ -24,10 +25,13 @@ app.command()(convert)
 app.command()(items.export)
 app.command()(items.get)
 app.command()(items.delete)
+app.command()(items.history)
+app.command()(changes)
 app.add_typer(imports.app, name="imports")
 app.add_typer(media.app, name="media")
 app.add_typer(webhooks.app, name="webhooks")
 app.add_typer(keys.app, name="keys")
+app.add_typer(catalogs.app, name="catalogs")
 app.command()(repair)
 
 

@@ -3,11 +3,13 @@
 Messages quote other people's files and catalogs, so they are printed as plain text, with nothing that a terminal obeys.
 """
 
+import io
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from enum import IntEnum
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 # Control characters, line separators, the marks that reorder text, and halves of surrogate pairs.
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -38,6 +40,23 @@ def json_lines(lines: Iterable[bytes]) -> None:
         lines = (_NOT_TEXT_IN_JSON.sub(lambda found: b"\\u%04x" % ord(found[0].decode()), line) for line in lines)
     sys.stdout.buffer.writelines(line + b"\n" for line in lines)
     sys.stdout.buffer.flush()
+
+
+@contextmanager
+def document() -> Iterator[TextIO]:
+    """Standard output as a UTF-8 file that keeps its line ends. Only for a terminal are controls spelled out."""
+    sys.stdout.flush()
+    kind = _SpelledOut if sys.stdout.isatty() else io.TextIOWrapper
+    output = kind(sys.stdout.buffer, encoding="utf-8", newline="")
+    try:
+        yield output
+    finally:
+        output.detach().flush()
+
+
+class _SpelledOut(io.TextIOWrapper):
+    def write(self, text: str) -> int:
+        return super().write("\n".join(map(as_text, re.split("\r?\n", text))))
 
 
 def note(message: object) -> None:

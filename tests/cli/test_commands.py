@@ -1,3 +1,4 @@
+import csv
 import json
 import os
 import pty
@@ -10,13 +11,15 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
+from catalog_sync.client.retries import Retries
+from catalog_sync.local.stack import free_port
 from catalog_sync.main import app
+from tests.cli.program import PROGRAM
 from tests.support.api import item
 from tests.support.live import eventually
 from tests.support.origin import file, png, status
 
-PROGRAM = Path(sys.executable).with_name("catalog-sync")
-API_COMMANDS = ("push", "export", "get", "delete", "imports", "media", "webhooks")
+API_COMMANDS = ("push", "export", "get", "delete", "history", "changes", "imports", "media", "webhooks")
 
 
 def commands():
@@ -36,7 +39,7 @@ def test_each_command_has_json_and_an_example(command):
 def test_help_imports_nothing_heavy():
     shown = subprocess.run([sys.executable, "-X", "importtime", PROGRAM, "--help"], capture_output=True, text=True)
     assert all(name in shown.stdout for name in API_COMMANDS)
-    assert not re.findall(r"\| +(boto3|requests|pydantic|catalog_sync\.files)\b", shown.stderr)
+    assert not re.findall(r"\| +(boto3|requests|pydantic|catalog_core)\b", shown.stderr)
 
 
 def test_get_and_delete(cli, live):
@@ -62,7 +65,7 @@ def test_imports(cli, live):
     job_id, waiting = live.started([item(1), item(2, price="x")]), live.uploaded([item(3)])
     ended = cli("imports", "wait", job_id)
     assert ended.exit_code == 1
-    assert ended.stdout.endswith("completed_with_errors  1 created, 1 failed\n")
+    assert f"completed_with_errors  1 created, 1 failed  by {live.key[9:17]}\n" in ended.stdout
     assert cli("imports", "show", job_id).stdout == ended.stdout
     assert cli("imports", "errors", job_id).stdout.startswith("2  2  validation  price: ")
     assert cli("imports", "cancel", waiting, "--json").objects()[0]["status"] == "cancelled"
@@ -75,7 +78,7 @@ def test_failed_media_are_listed_with_their_reason_and_refreshed(cli, live, orig
     live.upsert(item(media=[{"url": origin.serve("/good.png", file(png()))}, {"url": f"{origin.url}/late.png"}]))
     eventually(lambda: {medium["status"] for medium in live.read()["media"]} == {"stored", "failed"})
     (line,) = cli("media", "list", "--failed").stdout.splitlines()
-    assert re.search(r"failed  1 reference  http.*/late\.png  .*404", line)
+    assert re.search(r"failed  1 reference  http.*/late\.png  .*404.*  used by Mug \(erp/1\)$", line)
     origin.serve("/late.png", file(png(1)))
     assert [medium["sourceId"] for medium in cli("media", "refresh", "--failed", "--json").objects()] == [line[:64]]
     eventually(lambda: "  stored  " in cli("media", "show", line[:64]).stdout)
@@ -151,3 +154,66 @@ def test_a_terminal_gets_progress_and_no_control_from_an_item(cli):
     Path("a.jsonl").write_text(json.dumps(item(name="a\x1b[2J\x9b2Jb")))
     assert re.search(r"Importing.*1 created", on_a_terminal("push", "a.jsonl"), re.S)
     assert r"a\u001b[2J\u009b2Jb" in on_a_terminal("get", "erp", "1")
+
+
+def test_no_server_to_call_is_wrong_use(run, monkeypatch):
+    monkeypatch.setenv("CATALOG_SYNC_URL", f"http://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("CATALOG_SYNC_KEY", "vpk_live_" + "0" * 32)
+    monkeypatch.setattr(Retries, "pause", lambda *_: None)
+    Path("a.csv").write_text("id,name\n1,Mug\n")
+    for command in (["export"], ["push", "a.csv", "--system", "erp"]):
+        result = run(*command)
+        assert (result.exit_code, "Connection refused" in result.stderr) == (2, True)
+
+
+def test_get_and_history_by_sku(cli, live):
+    live.upsert(item(sku="MUG", price=10, description="Blue"))
+    live.upsert(item(sku="MUG", price="8.5"))
+    assert cli("get", "--sku", "MUG").stdout == cli("get", "erp", "1").stdout
+    eventually(lambda: len(cli("history", "erp", "1", "--json").objects()) == 2)
+    by = f"by {live.key[9:17]}"
+    assert [line.split("  ")[1:] for line in cli("history", "--sku", "MUG").stdout.splitlines()] == [
+        ["v2", 'description: "Blue" -> none; price: 10 -> 8.5', by],
+        ["v1", "created", by],
+    ]
+    wrong = [["--sku", "CUP"], [], ["erp"], ["erp", "1", "--sku", "MUG"]]
+    assert [cli("get", *arguments).exit_code for arguments in wrong] == [1, 2, 2, 2]
+
+
+def test_changes_go_on_from_any_cursor_that_they_print(cli, live):
+    def after(cursor):
+        return [change["externalId"] for change in cli("changes", "--cursor", cursor, "--json").objects()]
+
+    live.upsert(item(1))
+    eventually(lambda: "erp/1  created" in cli("changes").stdout)
+    now = cli("changes", "--cursor", "latest").stderr.split()[-1]
+    for number in (2, 3):
+        live.upsert(item(number))
+    eventually(lambda: sorted(after(now)) == ["2", "3"])
+    first, last = cli("changes", "--cursor", now, "--json").objects()
+    assert (last["externalId"] in after(first["cursor"]), after(last["cursor"])) == (True, [])
+    assert cli("changes", "--cursor", "nonsense").exit_code == 2
+
+
+def test_a_jobs_changes_as_csv_cannot_run_as_a_formula(cli, live):
+    live.upsert(item(1, stock=1))
+    job = live.imported([item(1, name="=1+1", stock=-2), item("@2", name='Xícara, "fine"')])
+    printed = cli("imports", "changes", job["id"], "--csv").stdout_bytes.decode("utf-8-sig")
+    header, *rows = csv.reader(printed.splitlines())
+    assert header[2:] == ["externalId", "sku", "name", "field", "from", "to"]
+    assert sorted(row[2:] for row in rows) == [
+        ["'@2", "", 'Xícara, "fine"', "", "", ""],
+        ["1", "", "'=1+1", "name", "Mug", "'=1+1"],
+        ["1", "", "'=1+1", "stock", "1", "-2"],
+    ]
+    assert len(cli("imports", "changes", job["id"], "--csv", "--field", "stock").stdout.splitlines()) == 2
+
+
+def test_all_exhausted_deliveries_are_retried(cli, origin):
+    webhook = cli("webhooks", "create", origin.serve("/hook", status(410))).stdout.split()[0]
+    cli("webhooks", "test", webhook)
+    eventually(lambda: "exhausted" in cli("webhooks", "deliveries", webhook).stdout)
+    eventually(lambda: "disabled" in cli("webhooks", "show", webhook).stdout)
+    origin.serve("/hook", status(204))
+    assert "  active  " in cli("webhooks", "retry", webhook).stdout
+    eventually(lambda: "delivered" in cli("webhooks", "deliveries", webhook).stdout)

@@ -1,12 +1,20 @@
 import json
+import os
+import re
+import subprocess
+import sys
+import time
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
-from catalog_core.files import reader
 from catalog_sync.client.imports import Imports
+from catalog_sync.client.transport import Transport
+from tests.cli.program import PROGRAM
 from tests.files.reading import SAMPLES
 from tests.support.api import item
+from tests.support.live import new_catalog
 
 THREE = "id,name,price\n1,Mug,1\n2,Cup,2\n3,Jug,3\n"
 
@@ -17,13 +25,20 @@ def test_a_second_push_is_unchanged_and_says_one_line(push):
     assert (second.exit_code, second.objects()[0]["unchanged"]) == (0, 3)
 
 
-def test_a_dry_run_changes_nothing(push, live):
+def test_a_dry_run_changes_nothing_until_it_is_applied(push, cli, live):
     push(THREE)
     result = push(
         "id,name,price\n1,Mug,9\n2,Cup,2\n4,Pot,4", "--dry-run", "--snapshot=delete", "--max-missing-percent=50"
     )
-    assert result.stdout.endswith("It would give: 1 created, 1 updated, 1 unchanged, 1 deleted.\n")
+    summary, totals, *examples = result.stdout.splitlines()
+    assert summary == "Dry run of 3 items, read as plain. It would give: 1 created, 1 updated, 1 unchanged, 1 deleted."
+    assert totals == "price: 1 changed"
+    assert sorted(examples) == ["  erp/1  Mug  price: 1 -> 9", "  erp/3  Jug  deleted", "  erp/4  Pot  created"]
     assert {name: stored["price"] for name, stored in live.items().items()} == {"1": 1, "2": 2, "3": 3}
+
+    applied = cli(*result.stderr.split()[-3:])
+    assert applied.stdout == "Applied products.csv: 1 created, 1 updated, 1 unchanged, 1 removed.\nprice: 1 changed\n"
+    assert {name: stored["price"] for name, stored in live.items().items()} == {"1": 9, "2": 2, "4": 4}
 
 
 def test_each_failed_row_is_told_once_in_the_files_own_terms(push, live):
@@ -39,7 +54,7 @@ def test_each_failed_row_is_told_once_in_the_files_own_terms(push, live):
 
 def test_a_repeated_key_names_the_files_own_lines(push):
     result = push(f"\n\n{json.dumps(item(price=1))}\n\n{json.dumps(item(price=2))}\n", name="a.jsonl")
-    assert result.stderr == "error: line 3, externalId: the same key has other content at line 5, which wins\n"
+    assert result.stderr == "error: line 3: externalId: the same key has other content at line 5, which wins\n"
 
 
 def test_a_snapshot_spares_the_item_of_a_failed_row(push, live):
@@ -57,12 +72,104 @@ def test_a_refused_snapshot_is_reported(push, live):
     assert "--max-missing-percent" in result.stderr
 
 
-def test_a_write_that_comes_while_the_file_is_read_stays(push, live, monkeypatch):
-    read_file = reader.read_file
-    monkeypatch.setattr(reader, "read_file", lambda *given: live.upsert(item(1, price=7)) and read_file(*given))
+def test_a_file_is_as_old_as_its_last_modification(push, cli, live):
+    push(THREE)
+    live.upsert(item(1, price=7))
+    live.upsert(item("new"))
+    again = ("push", "products.csv", "--system", "erp", "--snapshot", "delete", "--max-missing-percent", "50")
+    result = cli(*again)
+    assert (result.exit_code, live.read(1)["price"], len(live.items())) == (0, 7, 4)
+    assert re.search("newer data than this file: 1 item.*--overwrite-newer", result.stderr)
+    assert cli(*again, "--overwrite-newer").stdout.endswith("price: 1 changed\n")
+    assert live.read(1)["price"] == 1
+
+
+def test_a_file_from_the_future_is_dated_now(cli, live):
+    Path("a.csv").write_text(THREE)
+    os.utime("a.csv", (0, time.time() + 86_400))
+    assert cli("push", "a.csv", "--system", "erp").exit_code == 0
+    assert live.imported([item(1, price=7)])["counts"]["updated"] == 1
+
+
+def test_a_pipe_is_dated_by_when_the_push_began(cli, live):
+    def export():
+        with open("pipe", "w") as pipe:
+            live.upsert(item(1, price=7))
+            pipe.write(THREE)
+
+    os.mkfifo("pipe")
+    os.utime("pipe", (0, 0))
+    live.upsert(item(2, price=7))
+    Thread(target=export, daemon=True).start()
+    assert cli("push", "pipe", "--system", "erp").exit_code == 0
+    assert {name: stored["price"] for name, stored in live.items().items()} == {"1": 7, "2": 2, "3": 3}
+
+
+def test_a_file_that_is_still_being_written_is_not_imported(push, live, monkeypatch):
+    def put_file_while_it_grows(*given):
+        put_file(*given)
+        Path("products.csv").write_text(THREE + "4,Pot,4\n")
+
+    put_file = Transport.put_file
+    monkeypatch.setattr(Transport, "put_file", put_file_while_it_grows)
     result = push(THREE)
-    assert (result.exit_code, live.read(1)["price"]) == (0, 7)
-    assert "newer data than this file: 1 item" in result.stderr
+    assert (result.exit_code, live.items()) == (1, {})
+    assert "changed while it was read" in result.stderr
+
+
+def test_it_says_which_fields_changed(push):
+    push("id,name,price,description\n1,Mug,1,Blue\n2,Cup,2,Red\n3,Jug,3,Tall\n")
+    result = push("id,name,price,description\n1,Mug,2,\n2,Cup,3,Red\n3,Jug,,Tall\n")
+    assert result.stdout.splitlines()[-1] == "price: 3 changed, 1 of them cleared; description: 1 cleared"
+
+
+def test_only_narrows_and_replace_widens(push, live):
+    live.upsert(item(1, price=1, stock=1, brand="Acme"))
+    assert push("id,name,price,stock\n1,Cup,2,2\n", "--only", "price, stock").stdout.endswith(
+        "price: 1 changed; stock: 1 changed\n"
+    )
+    assert push("id,name,price,stock\n1,Mug,2,2\n", "--replace").stdout.endswith("brand: 1 cleared\n")
+
+
+def priced(count, price):
+    return "id,name,price\n" + "".join(f"{number},Mug,{price}\n" for number in range(count))
+
+
+def test_a_held_file_is_shown_and_the_limit_can_be_raised(push, live):
+    push(priced(20, 100))
+    preview, held = push(priced(20, 1), "--dry-run"), push(priced(20, 1), "--label", "Monday")
+    assert (preview.exit_code, held.exit_code, live.read(0)["price"]) == (0, 1, 100)
+    assert preview.stderr.startswith("warning: The real run would be held")
+    assert held.stdout.startswith("Held 20 items, read as plain. It would give: 20 updated.\nprice: 20 changed\n")
+    assert held.stdout.count("price: 100 -> 1\n") == 3
+    job = live.listed("/imports", "imports")[0]
+    assert (job["label"], f"catalog-sync imports apply {job['id']}" in held.stderr) == ("Monday", True)
+    assert push(priced(20, 1), "--max-suspect-percent", "100").exit_code == 0
+
+
+def test_a_key_that_cannot_read_gets_a_dry_run_without_examples(push, stack, monkeypatch):
+    monkeypatch.setenv("CATALOG_SYNC_KEY", new_catalog(stack, scopes=["catalog:write", "bulk_import:manage"]).key)
+    result = push(THREE, "--dry-run")
+    assert (result.exit_code, result.stdout) == (0, "Dry run of 3 items, read as plain. It would give: 3 created.\n")
+
+
+def test_many_errors_of_one_cause_are_told_as_one_and_hide_no_other(push):
+    *errors, hint = push(priced(100, "ask us") + "100,Mug,-1\n,Mug,1\n").stderr.splitlines()
+    assert [error.split(": ")[1] for error in errors] == [
+        'row 2, column "price"',
+        'row 102, column "price"',
+        'and 99 more rows like that in column "price"',
+        'row 103, column "id"',
+    ]
+    assert hint.startswith("To list the errors: catalog-sync imports errors ")
+
+
+def test_it_loads_no_reader(cli):
+    Path("a.csv").write_text(THREE)
+    command = [sys.executable, "-X", "importtime", PROGRAM, "push", "a.csv", "--system", "erp", "--map", "id=id"]
+    pushed = subprocess.run(command, capture_output=True, text=True)
+    assert "3 created" in pushed.stdout
+    assert not re.findall(r"\| +(boto3|catalog_core)\b", pushed.stderr)
 
 
 def test_an_old_file_is_stale(push):
@@ -108,6 +215,11 @@ def test_every_format_and_its_export_push_back_unchanged(cli, live):
         (["a.csv"], 2, "give --system"),
         (["none.csv", "--system", "erp"], 2, "No such file"),
         (["empty.csv", "--system", "erp"], 1, "it is empty"),
+        ([".", "--system", "erp"], 2, "Is a directory"),
+        (["a.csv", "--system", "erp", "--currency", "dollars"], 2, "error: --currency must"),
+        (["a.csv", "--system", "erp", "--only", "colour"], 2, "error: --only: 'colour' is not a content field"),
+        (["a.csv", "--system", "erp", "--release"], 2, "error: --release: needs the owner"),
+        (["a.csv", "--system", "erp", "--max-suspect-percent", "101"], 2, "from 0 to 100"),
         (["a.csv", "--snapshot", "delete"], 2, "--snapshot needs --system"),
         (["a.csv", "--system", "erp", "--max-missing-percent", "5"], 2, "goes with --snapshot"),
         (["a.csv", "--system", "erp", "--snapshot", "delete", "--max-missing-percent", "nan"], 2, "from 0 to 100"),
@@ -115,9 +227,9 @@ def test_every_format_and_its_export_push_back_unchanged(cli, live):
         (["a.csv", "--system", "erp", "--as-of", "2999-01-01T00:00:00Z"], 2, "must not be in the future"),
     ],
 )
-def test_wrong_use_and_a_bad_file_make_no_job(cli, live, options, status, cause):
+def test_wrong_use_and_a_bad_file_change_nothing(cli, live, options, status, cause):
     Path("a.csv").write_text(THREE)
     Path("empty.csv").touch()
     result = cli("push", *options)
-    assert (result.exit_code, result.stdout, live.listed("/imports", "imports")) == (status, "", [])
+    assert (result.exit_code, result.stdout, live.items()) == (status, "", {})
     assert cause in result.stderr

@@ -1,3 +1,6 @@
+import gzip
+import json
+import random
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 
@@ -42,6 +45,7 @@ def test_bulk_and_lists_go_past_one_request(client):
     assert [result["externalId"] for result in answer["results"]] == [str(n) for n in range(520)]
     assert len({stored["externalId"] for stored in client.items.list(system="erp")}) == 519
     assert [stored["externalId"] for stored in client.items.list(sku="S7")] == ["7"]
+    assert [json.loads(line) for line in client.items.export()] == list(client.items.list())
 
 
 def test_an_import_from_items_then_from_a_file(client, tmp_path):
@@ -81,6 +85,8 @@ def test_media(client, origin):
     client.media.refresh(stored["sourceId"])
     eventually(lambda: client.media.get(stored["sourceId"])["checkedAt"] != stored["checkedAt"])
     assert origin.log() == [("GET", 200), ("HEAD", 304)]
+    (using,), (listed,) = client.media.items(stored["sourceId"]), client.items.list(include="media")
+    assert using["media"][0]["permalink"] == listed["media"][0]["permalink"] == stored["permalink"]
 
 
 def test_webhooks_and_their_real_deliveries(client, origin):
@@ -98,3 +104,45 @@ def test_webhooks_and_their_real_deliveries(client, origin):
     assert list(client.webhooks.list()) == [client.webhooks.get(webhook["id"])]
     client.webhooks.delete(webhook["id"])
     assert list(client.webhooks.list()) == []
+
+
+def test_a_shops_file_is_previewed_applied_and_undone(client, tmp_path):
+    client.items.upsert(item(price=1))
+    (tmp_path / "prices.csv").write_text("id;price\n1;2,50\n")
+    preview = client.imports.run(tmp_path / "prices.csv", file={"system": "erp"}, dry_run=True)
+    (change,) = client.imports.changes(preview["id"], field="price")
+    assert (preview["label"], change["fields"]) == ("prices.csv", {"price": {"from": 1, "to": Decimal("2.5")}})
+
+    applied = client.imports.wait(client.imports.apply(preview["id"])["id"])
+    assert client.items.get("erp", 1)["price"] == Decimal("2.5")
+    client.imports.wait(client.imports.undo(applied["id"])["id"])
+    assert client.items.get("erp", 1)["price"] == 1
+    eventually(lambda: [change["version"] for change in client.items.history("erp", 1)] == [3, 2, 1])
+
+
+def test_a_misspelled_option_makes_no_job(client):
+    with pytest.raises(TypeError, match="dryrun"):
+        client.imports.run([item()], dryrun=True)
+    assert list(client.imports.list()) == []
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "packed already"])
+def test_a_large_file_goes_to_a_remote_server_packed_once(client, tmp_path, monkeypatch, pack):
+    monkeypatch.setattr("catalog_sync.client.imports.is_loopback", lambda url: False)
+    noise = random.Random(1)
+    content = pack(b"id,name\n" + b"".join(b"%d,%x\n" % (n, noise.getrandbits(1900)) for n in range(300)))
+    (tmp_path / "a.csv").write_bytes(content)
+    job = client.imports.run(tmp_path / "a.csv", file={"system": "erp"}, dry_run=True)
+    assert counted(job) == {"created": 300}
+    assert job["fileSizeBytes"] < 0.7 * len(content) if pack is bytes else job["fileSizeBytes"] == len(content)
+
+
+def test_the_change_feed_is_followed_and_resumed(client):
+    start = client.changes.latest()
+    client.items.upsert(item(1))
+    following = client.changes.pages(start, follow=True)
+    first = next(page for page in following if page["changes"])
+    client.items.delete("erp", 1)
+    second = next(page for page in following if page["changes"])
+    assert [(change["type"], change["item"]) for change in second["changes"]] == [("item.deleted", None)]
+    assert list(client.changes.pages(first["nextCursor"])) == [second]

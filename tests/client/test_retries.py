@@ -9,10 +9,13 @@ from catalog_sync.client.retries import Retries
 from catalog_sync.local.stack import free_port
 from tests.client.scripted import KEY, failure, hang_up, script, success
 from tests.support.api import item
+from tests.support.live import eventually
 from tests.support.origin import status
 
 ACT_EVERY_TIME = {
     "delete": lambda client: client.items.delete("erp", 1),
+    "upsert if": lambda client: client.items.upsert(item(), if_match="abc"),
+    "patch if": lambda client: client.items.patch("erp", 1, {}, if_match="abc"),
     "rotate": lambda client: client.webhooks.rotate_secret("w"),
     "test": lambda client: client.webhooks.test("w"),
     "redeliver": lambda client: client.webhooks.retry("w", "d"),
@@ -84,7 +87,14 @@ def test_a_delete_with_a_voop_id_survives_a_lost_answer(scripted, origin):
         scripted.items.delete("erp", 1, voop_id="v")
 
 
-@pytest.mark.parametrize("create", [lambda c: c.imports.create(), lambda c: c.webhooks.create("https://a.example")])
+CREATES = {
+    "import": lambda client: client.imports.create(),
+    "undo": lambda client: client.imports.undo("j"),
+    "webhook": lambda client: client.webhooks.create("https://a.example"),
+}
+
+
+@pytest.mark.parametrize("create", CREATES.values(), ids=CREATES)
 def test_a_retry_has_the_same_idempotency_key_and_a_new_call_another(scripted, origin, create):
     script(origin, hang_up, success())
     create(scripted), create(scripted)
@@ -134,7 +144,7 @@ def test_bulk_is_cut_by_count_and_by_bytes(scripted, origin):
     assert scripted.items.bulk_upsert([])["results"] == received == []
     scripted.items.bulk_upsert(item(n) for n in range(1000))
     scripted.items.bulk_upsert(item(n, description="é" * 50_000) for n in range(50))
-    assert [len(names) for names in received] == [500, 500, 39, 11]
+    assert [len(names) for names in received] == [500, 500, 38, 12]
     assert max(len(visit["body"]) for visit in origin.visits) <= 4_000_000
 
 
@@ -157,3 +167,13 @@ def test_a_list_goes_on_past_an_empty_page(scripted, origin):
     script(origin, success(items=[], nextCursor="a"), success(items=[{"name": "A"}], nextCursor=None))
     assert list(scripted.items.list()) == [{"name": "A"}]
     assert "cursor=a" in origin.visits[1]["target"]
+
+
+def test_the_next_page_is_fetched_meanwhile_and_its_error_waits_its_turn(scripted, origin):
+    script(origin, success(items=[{"price": 1.5}, {}], nextCursor="a"), failure(403, "forbidden"))
+    lines = scripted.items.export()
+    assert next(lines) == b'{"price": 1.5}'
+    eventually(lambda: len(origin.visits) == 2)
+    assert next(lines) == b"{}"
+    with pytest.raises(ApiError, match="forbidden"):
+        next(lines)

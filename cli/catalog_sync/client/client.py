@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Self
 
+from catalog_sync.client.changes import Changes
 from catalog_sync.client.errors import NotConfigured
 from catalog_sync.client.imports import Imports
 from catalog_sync.client.items import Items
@@ -21,6 +22,7 @@ class Client:
         self.transport = Transport(url, key, timeout, Retries(retries))
         self.items = Items(self.transport)
         self.imports = Imports(self.transport)
+        self.changes = Changes(self.transport)
         self.media = Media(self.transport)
         self.webhooks = Webhooks(self.transport)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from catalog_core.api.envelope import Detail
+    from catalog_sync.client.models import Detail
 
 
 class ClientError(Exception):
@@ -21,6 +21,10 @@ class Unsendable(ClientError, ValueError):
 
 class Unreachable(ClientError):
     """No whole answer came."""
+
+
+class NotConnected(Unreachable):
+    """Nothing was sent."""
 
 
 class InvalidSignature(ClientError):

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from tempfile import TemporaryFile
-from typing import IO, TYPE_CHECKING, Any, cast
+from typing import Any, Unpack, cast
 from uuid import uuid4
 
 from catalog_sync.client.errors import ApiError, Unsendable
-from catalog_sync.client.transport import Time, Transport, encode, given, is_loopback, segment
+from catalog_sync.client.import_options import JobOptions, request_of
+from catalog_sync.client.models import ErrorView, JobChangeView, JobView, Upload
+from catalog_sync.client.paging import entries
+from catalog_sync.client.transport import Transport, given, is_loopback, segment
+from catalog_sync.client.uploads import Source, content_of
 
-if TYPE_CHECKING:
-    from catalog_core.imports.views import ErrorView, JobView, SnapshotRequest, Upload
+Watcher = Callable[[JobView], object]
 
-# The path of a JSON Lines file, or items. An item that is bytes is a line already.
-Source = str | os.PathLike[str] | Iterable[Mapping[str, Any] | bytes]
-Watcher = Callable[["JobView"], object]
+# Each pause between two looks at a job is this much longer, so its end is seen at most a tenth late.
+_PAUSE_GROWTH = 1.1
 
 
 class Imports:
@@ -30,49 +30,39 @@ class Imports:
         self,
         source: Source,
         *,
-        as_of: Time | None = None,
-        dry_run: bool = False,
-        snapshot: SnapshotRequest | None = None,
         timeout: float | None = None,
         on_progress: Watcher | None = None,
+        **options: Unpack[JobOptions],
     ) -> JobView:
         """Submits a job and waits for its end. Look at its `status`: failed lines raise nothing."""
-        job_id = self.submit(source, as_of=as_of, dry_run=dry_run, snapshot=snapshot)
-        return self.wait(job_id, start=True, timeout=timeout, on_progress=on_progress)
+        return self.wait(self.submit(source, **options), start=True, timeout=timeout, on_progress=on_progress)
 
-    def submit(
-        self,
-        source: Source,
-        *,
-        as_of: Time | None = None,
-        dry_run: bool = False,
-        snapshot: SnapshotRequest | None = None,
-    ) -> str:
+    def submit(self, source: Source, **options: Unpack[JobOptions]) -> str:
         """Creates a job and uploads its file. Gives the ID to start it with."""
-        if as_of is None and not isinstance(source, str | os.PathLike):
+        request = request_of(options)
+        if not (isinstance(source, str | os.PathLike) and os.path.isfile(source)):
             # Items that take long to produce are as old as the first of them.
-            as_of = datetime.now(UTC)
-        with _opened(source) as file:
-            upload = self.create(as_of=as_of, dry_run=dry_run, snapshot=snapshot, size=file.seek(0, os.SEEK_END))
-            self._transport.put_file(upload["uploadUrl"], file, upload["contentType"])
+            request.setdefault("asOf", datetime.now(UTC))
+        if "file" in request:
+            request["file"] = {"name": _name_of(source), **request["file"]}
+        # The server unpacks only a shop's file.
+        pack = "file" in request and not is_loopback(self._transport.url)
+        with content_of(source, request.get("fields"), pack=pack) as content:
+            size = content.file.seek(0, os.SEEK_END)
+            upload = self._create(request | {"fields": content.fields, "fileSizeBytes": size})
+            self._transport.put_file(upload["uploadUrl"], content.file, upload["contentType"])
         return upload["jobId"]
 
     def create(
-        self,
-        *,
-        as_of: Time | None = None,
-        dry_run: bool = False,
-        snapshot: SnapshotRequest | None = None,
-        size: int | None = None,
-        idempotency_key: str | None = None,
+        self, *, size: int | None = None, idempotency_key: str | None = None, **options: Unpack[JobOptions]
     ) -> Upload:
-        body = given({"asOf": as_of, "dryRun": dry_run or None, "snapshot": snapshot, "fileSizeBytes": size})
-        key = idempotency_key or str(uuid4())
-        return cast("Upload", self._transport.call("POST", "/imports", body, idempotency_key=key))
+        return self._create(request_of(options) | {"fileSizeBytes": size}, idempotency_key)
 
     def upload(self, upload: Upload, source: Source) -> None:
-        with _opened(source) as file:
-            self._transport.put_file(upload["uploadUrl"], file, upload["contentType"])
+        with content_of(source) as content:
+            if content.fields is not None:
+                raise Unsendable("These items cover only some fields, which their job must know. Use submit or run.")
+            self._transport.put_file(upload["uploadUrl"], content.file, upload["contentType"])
 
     def start(self, job_id: str) -> JobView:
         return self._act(job_id, "start", is_done=lambda job: job["startedAt"] is not None)
@@ -81,8 +71,17 @@ class Imports:
         """What the job has written stays."""
         return self._act(job_id, "cancel", is_done=lambda job: job["status"] == "cancelled")
 
+    def apply(self, job_id: str) -> JobView:
+        """Runs a dry run or a held job for real. Gives the new job, started; a repeat gives the same one."""
+        return cast(JobView, self._transport.call("POST", f"{_path(job_id)}/apply"))
+
+    def undo(self, job_id: str, *, dry_run: bool = False, idempotency_key: str | None = None) -> JobView:
+        """Takes back what a job did, and spares later changes. Gives the new job, started."""
+        path, key = f"{_path(job_id)}/undo", idempotency_key or str(uuid4())
+        return cast(JobView, self._transport.call("POST", path, {"dryRun": dry_run}, idempotency_key=key))
+
     def get(self, job_id: str) -> JobView:
-        return cast("JobView", self._transport.call("GET", f"/imports/{segment(job_id)}"))
+        return cast(JobView, self._transport.call("GET", _path(job_id)))
 
     def wait(
         self, job_id: str, *, start: bool = False, timeout: float | None = None, on_progress: Watcher | None = None
@@ -91,8 +90,8 @@ class Imports:
 
         Raises TimeoutError after `timeout` seconds, and the job goes on.
         """
-        began, pause = time.monotonic(), 0.05
-        longest_pause = 0.4 if is_loopback(self._transport.url) else 2
+        began = time.monotonic()
+        pause, longest_pause = (0.02, 0.4) if is_loopback(self._transport.url) else (0.2, 2)
         job = self._start_if_room(job_id) if start else self.get(job_id)
         while True:
             if on_progress:
@@ -104,16 +103,24 @@ class Imports:
             lacks_room = start and job["status"] == "pending"
             # A try to start is two requests, and room is rarely made soon.
             self._transport.retries.sleep(5 * pause if lacks_room else pause)
-            pause = min(pause * 1.3, longest_pause)
+            pause = min(pause * _PAUSE_GROWTH, longest_pause)
             job = self._start_if_room(job_id) if lacks_room else self.get(job_id)
 
     def errors(self, job_id: str, *, error_type: str | None = None) -> Iterator[ErrorView]:
         """In line order. The first 10,000 are kept."""
-        return self._transport.pages(f"/imports/{segment(job_id)}/errors", "errors", {"errorType": error_type})
+        return entries(self._transport, f"{_path(job_id)}/errors", "errors", {"errorType": error_type})
+
+    def changes(self, job_id: str, *, field: str | None = None) -> Iterator[JobChangeView]:
+        """What a job did or, for a dry run or a held job, would do."""
+        return entries(self._transport, f"{_path(job_id)}/changes", "changes", {"field": field})
 
     def list(self) -> Iterator[JobView]:
         """Newest first."""
-        return self._transport.pages("/imports", "imports")
+        return entries(self._transport, "/imports", "imports")
+
+    def _create(self, request: dict[str, Any], idempotency_key: str | None = None) -> Upload:
+        key = idempotency_key or str(uuid4())
+        return cast(Upload, self._transport.call("POST", "/imports", given(request), idempotency_key=key))
 
     def _start_if_room(self, job_id: str) -> JobView:
         try:
@@ -125,26 +132,19 @@ class Imports:
 
     def _act(self, job_id: str, action: str, is_done: Callable[[JobView], bool]) -> JobView:
         try:
-            return cast("JobView", self._transport.call("POST", f"/imports/{segment(job_id)}/{action}"))
+            return cast(JobView, self._transport.call("POST", f"{_path(job_id)}/{action}"))
         except ApiError as error:
             if error.code == "conflict" and error.may_have_acted and is_done(job := self.get(job_id)):
                 return job
             raise
 
 
-@contextmanager
-def _opened(source: Source) -> Iterator[IO[bytes]]:
-    """Items go through a temporary file: storage needs the size first, and a retry needs the bytes again."""
-    if isinstance(source, str | os.PathLike):
-        with open(source, "rb") as file:
-            yield file
-        return
-    if isinstance(source, bytes | Mapping):
-        raise TypeError("An import takes the path of a file, or an iterable of items or of lines as bytes.")
-    with TemporaryFile(buffering=1024 * 1024) as spool:
-        for number, item in enumerate(source, 1):
-            try:
-                spool.write((item.removesuffix(b"\n") if isinstance(item, bytes) else encode(item)) + b"\n")
-            except Unsendable as error:
-                raise Unsendable(f"Item {number}: {error}") from None
-        yield spool
+def _path(job_id: str) -> str:
+    return f"/imports/{segment(job_id)}"
+
+
+def _name_of(source: Source) -> str:
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError("With the option `file`, an import takes the path of that file.")
+    # A file's name need not be text.
+    return os.fsencode(os.path.basename(source)).decode(errors="replace")

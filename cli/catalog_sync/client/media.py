@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
+from catalog_sync.client.models import ItemView, Medium
+from catalog_sync.client.paging import entries
 from catalog_sync.client.transport import Transport, segment
-
-if TYPE_CHECKING:
-    from catalog_core.media.service import Medium
 
 
 class Media:
@@ -16,11 +15,15 @@ class Media:
         self._transport = transport
 
     def get(self, source_id: str) -> Medium:
-        return cast("Medium", self._transport.call("GET", f"/media/{segment(source_id)}"))
+        return cast(Medium, self._transport.call("GET", f"/media/{segment(source_id)}"))
 
     def refresh(self, source_id: str) -> Medium:
         """Asks for a check now. It has happened once `checkedAt` has moved."""
-        return cast("Medium", self._transport.call("POST", f"/media/{segment(source_id)}/refresh"))
+        return cast(Medium, self._transport.call("POST", f"/media/{segment(source_id)}/refresh"))
+
+    def items(self, source_id: str) -> Iterator[ItemView]:
+        """The items that use it."""
+        return entries(self._transport, f"/media/{segment(source_id)}/items", "items")
 
     def list(self, *, status: str | None = None) -> Iterator[Medium]:
-        return self._transport.pages("/media", "media", {"status": status})
+        return entries(self._transport, "/media", "media", {"status": status})

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from catalog_sync.client.errors import ApiError, Unreachable
+from catalog_sync.client.errors import ApiError, NotConnected, Unreachable
 
 T = TypeVar("T")
 
@@ -15,10 +15,6 @@ _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 20
 # Twice a rate limit's window. The caller is told of a longer Retry-After, and is not kept waiting.
 _LONGEST_RETRY_AFTER = 120
-
-
-class NotConnected(Unreachable):
-    """Nothing was sent."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
-"""HTTP: where the key goes, the envelope, and pages."""
+"""HTTP: where the key goes, and the envelope."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from ipaddress import ip_address
@@ -13,14 +13,14 @@ from msgspec import DecodeError
 from urllib3 import Retry
 from urllib3.exceptions import ConnectTimeoutError, InvalidHeader
 
-from catalog_core.base.jsonio import dumps, loads_stored
-from catalog_sync.client.errors import ApiError, ClientError, NotConfigured, Unreachable, Unsendable
-from catalog_sync.client.retries import NotConnected, Retries
+from catalog_sync.client import exact_json
+from catalog_sync.client.errors import ApiError, ClientError, NotConfigured, NotConnected, Unreachable, Unsendable
+from catalog_sync.client.retries import Retries
 
 Time = datetime | str
+Decode = Callable[[bytes], Any]
 
 _BASE_PATH = "/api/v1/catalog"
-_PAGE_SIZE = 500
 _CONNECT_SECONDS = 10
 
 
@@ -48,25 +48,21 @@ class Transport:
         *,
         repeatable: bool = True,
         idempotency_key: str | None = None,
+        if_match: str | None = None,
+        decode: Decode = exact_json.decode,
     ) -> Any:
-        """The answer's `data`. A body that is bytes is JSON already."""
-        content = body if body is None or isinstance(body, bytes) else encode(body)
+        """The answer's `data`. A body that is bytes is JSON already. `decode` reads the body of a success."""
+        content = body if body is None or isinstance(body, bytes) else exact_json.encode(body)
         headers = {} if content is None else {"Content-Type": "application/json"}
         if idempotency_key is not None:
             headers["Idempotency-Key"] = idempotency_key
+        if if_match is not None:
+            headers["If-Match"] = _entity_tag(if_match)
         parameters = urlencode(given(query), quote_via=quote, errors="surrogatepass")
         url = f"{self.url}{path}?{parameters}".removesuffix("?")
         return self.retries.run(
-            lambda: _data(self._send(method, url, content, headers, self._with_key), self.url), repeatable
+            lambda: _data(self._send(method, url, content, headers, self._with_key), self.url, decode), repeatable
         )
-
-    def pages(self, path: str, name: str, query: Mapping[str, object] = {}) -> Iterator[Any]:
-        cursor = None
-        while True:
-            page = self.call("GET", path, query={**query, "limit": _PAGE_SIZE, "cursor": cursor})
-            yield from page[name]
-            if (cursor := page["nextCursor"]) is None:
-                return
 
     def put_file(self, url: str, file: IO[bytes], content_type: str) -> None:
         """The URL is signed, so it needs no key and is a secret itself."""
@@ -100,13 +96,6 @@ class Transport:
             failure = _failure(error, url)
         # Raised out here so that it has no context: the messages of requests quote the whole URL.
         raise failure
-
-
-def encode(value: object) -> bytes:
-    try:
-        return dumps(value if type(value) is dict or not isinstance(value, Mapping) else dict(value))
-    except (TypeError, ValueError, RecursionError) as error:
-        raise Unsendable(f"Cannot be written as JSON: {error}") from None
 
 
 def given(fields: Mapping[str, object]) -> dict[str, object]:
@@ -143,6 +132,12 @@ def _base_url(url: str) -> str:
     raise NotConfigured(f"The API's URL must be like https://HOST{_BASE_PATH}, with no user, password or query.")
 
 
+def _entity_tag(content_hash: str) -> str:
+    if not re.fullmatch("[ -~]+", content_hash):
+        raise Unsendable("if_match must be an item's contentHash.")
+    return f'"{content_hash}"' if content_hash.isalnum() else content_hash
+
+
 def _host(url: str) -> str:
     return urlsplit(url).netloc.rpartition("@")[2]
 
@@ -164,13 +159,12 @@ def _failure(error: requests.RequestException, url: str) -> ClientError:
     return Unreachable(f"No answer from {_host(url)}: {reason}.")
 
 
-def _data(response: requests.Response, base_url: str) -> Any:
+def _data(response: requests.Response, base_url: str, decode: Decode) -> Any:
     status, request_id = response.status_code, response.headers.get("X-Request-Id")
     try:
-        envelope = loads_stored(response.content)
         if status < 300:
-            return envelope["data"]
-        error = envelope["error"]
+            return decode(response.content)["data"]
+        error = exact_json.decode(response.content)["error"]
         message, code, details = error["message"], error["code"], error.get("details", ())
     except (DecodeError, UnicodeError, KeyError, TypeError):
         kind = "a redirect, which is not followed" if response.is_redirect else "not an answer of the API"

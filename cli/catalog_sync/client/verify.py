@@ -1,29 +1,21 @@
 """Checks a webhook delivery, on the receiver's side."""
 
+import hmac
 import re
 import time
+from base64 import b64decode, b64encode
 from collections.abc import Iterable
-from hmac import compare_digest
-from typing import Any, Protocol, TypedDict
+from typing import Protocol
 
-from catalog_core.base.jsonio import loads_stored
-from catalog_core.webhooks.signing import standard_signature, voop_signature
 from catalog_sync.client.errors import InvalidSignature
+from catalog_sync.client.exact_json import decode
+from catalog_sync.client.models import Event
 
 
 class Headers(Protocol):
     """A dict, or the headers of any web framework."""
 
     def items(self) -> Iterable[tuple[str, str]]: ...
-
-
-class Event(TypedDict):
-    id: str
-    type: str
-    catalogId: str
-    resourceId: str
-    createdAt: str
-    data: dict[str, Any]
 
 
 def verify_webhook(body: bytes, headers: Headers, secret: str, *, tolerance: float = 300) -> Event:
@@ -38,7 +30,7 @@ def verify_webhook(body: bytes, headers: Headers, secret: str, *, tolerance: flo
     signed_at = _signing_time(body, {name.lower(): value for name, value in headers.items()}, secret)
     if (age := abs(time.time() - signed_at)) > tolerance:
         raise InvalidSignature(f"The delivery was signed {age:,.0f} seconds from now; {tolerance:g} are allowed.")
-    event: Event = loads_stored(body)
+    event: Event = decode(body)
     return event
 
 
@@ -47,12 +39,22 @@ def _signing_time(body: bytes, headers: dict[str, str], secret: str) -> int:
     if not (voop or standard):
         raise InvalidSignature("The request has no X-Voop-Signature header.")
     parts = re.fullmatch(r"t=([0-9]{1,12}), ?v1=([0-9a-f]{64})", voop.strip())
-    if parts and compare_digest(parts[2], voop_signature(secret, int(parts[1]), body)):
+    if parts and hmac.compare_digest(parts[2], _voop_signature(secret, int(parts[1]), body)):
         return int(parts[1])
     event_id, seconds = headers.get("webhook-id", ""), headers.get("webhook-timestamp", "")
     # With a dot in the ID, the signed text could be split in another way.
     if re.fullmatch("[0-9]{1,12}", seconds) and re.fullmatch(r"[\w-]+", event_id, re.ASCII) and standard.isascii():
-        expected = standard_signature(secret, event_id, int(seconds), body)
-        if any(compare_digest(signature, expected) for signature in standard.split()):
+        expected = _standard_signature(secret, event_id, int(seconds), body)
+        if any(hmac.compare_digest(signature, expected) for signature in standard.split()):
             return int(seconds)
     raise InvalidSignature("The signature does not match this body and secret.")
+
+
+def _voop_signature(secret: str, seconds: int, body: bytes) -> str:
+    return hmac.digest(secret.encode(), b"%d.%b" % (seconds, body), "sha256").hex()
+
+
+def _standard_signature(secret: str, event_id: str, seconds: int, body: bytes) -> str:
+    key = b64decode(secret.removeprefix("whsec_"))
+    signed = b"%b.%d.%b" % (event_id.encode(), seconds, body)
+    return "v1," + b64encode(hmac.digest(key, signed, "sha256")).decode()

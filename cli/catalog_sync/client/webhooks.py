@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, cast
+from typing import cast
 from uuid import uuid4
 
 from catalog_sync.client.errors import ApiError
+from catalog_sync.client.models import DeliveryView, NewWebhook, WebhookDeleted, WebhookView
+from catalog_sync.client.paging import entries
 from catalog_sync.client.transport import Transport, given, segment
-
-if TYPE_CHECKING:
-    from catalog_core.webhooks.views import DeliveryView, NewWebhook, WebhookDeleted, WebhookView
 
 
 class Webhooks:
@@ -29,28 +28,28 @@ class Webhooks:
         types = [events] if isinstance(events, str) else [*events]
         body = given({"url": url, "events": types, "description": description})
         key = idempotency_key or str(uuid4())
-        return cast("NewWebhook", self._transport.call("POST", "/webhooks", body, idempotency_key=key))
+        return cast(NewWebhook, self._transport.call("POST", "/webhooks", body, idempotency_key=key))
 
     def get(self, webhook_id: str) -> WebhookView:
-        return cast("WebhookView", self._transport.call("GET", _path(webhook_id)))
+        return cast(WebhookView, self._transport.call("GET", _path(webhook_id)))
 
     def delete(self, webhook_id: str) -> WebhookDeleted:
         try:
-            return cast("WebhookDeleted", self._transport.call("DELETE", _path(webhook_id)))
+            return cast(WebhookDeleted, self._transport.call("DELETE", _path(webhook_id)))
         except ApiError as error:
             if error.code == "not_found" and error.may_have_acted:
                 return {"id": webhook_id, "outcome": "deleted"}
             raise
 
     def pause(self, webhook_id: str) -> WebhookView:
-        return cast("WebhookView", self._transport.call("POST", f"{_path(webhook_id)}/pause"))
+        return cast(WebhookView, self._transport.call("POST", f"{_path(webhook_id)}/pause"))
 
     def resume(self, webhook_id: str) -> WebhookView:
-        return cast("WebhookView", self._transport.call("POST", f"{_path(webhook_id)}/resume"))
+        return cast(WebhookView, self._transport.call("POST", f"{_path(webhook_id)}/resume"))
 
     def test(self, webhook_id: str) -> DeliveryView:
         """Sends a `webhook.test` event."""
-        return cast("DeliveryView", self._transport.call("POST", f"{_path(webhook_id)}/test", repeatable=False))
+        return cast(DeliveryView, self._transport.call("POST", f"{_path(webhook_id)}/test", repeatable=False))
 
     def rotate_secret(self, webhook_id: str) -> str:
         """The new secret. It is not retried after a lost answer: a second rotation would end the secret in use."""
@@ -58,15 +57,19 @@ class Webhooks:
 
     def deliveries(self, webhook_id: str, *, status: str | None = None) -> Iterator[DeliveryView]:
         """Newest first."""
-        return self._transport.pages(f"{_path(webhook_id)}/deliveries", "deliveries", {"status": status})
+        return entries(self._transport, f"{_path(webhook_id)}/deliveries", "deliveries", {"status": status})
 
     def retry(self, webhook_id: str, delivery_id: str) -> DeliveryView:
         """Sends a delivery again."""
         path = f"{_path(webhook_id)}/deliveries/{segment(delivery_id)}/retry"
-        return cast("DeliveryView", self._transport.call("POST", path, repeatable=False))
+        return cast(DeliveryView, self._transport.call("POST", path, repeatable=False))
+
+    def retry_exhausted(self, webhook_id: str) -> WebhookView:
+        """Sends all exhausted deliveries again. A disabled webhook becomes active."""
+        return cast(WebhookView, self._transport.call("POST", f"{_path(webhook_id)}/retry"))
 
     def list(self) -> Iterator[WebhookView]:
-        return self._transport.pages("/webhooks", "webhooks")
+        return entries(self._transport, "/webhooks", "webhooks")
 
 
 def _path(webhook_id: str) -> str:

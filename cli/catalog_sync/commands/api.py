@@ -1,6 +1,6 @@
 """What the commands that call the API share: the connection, its errors, and the two forms of output."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from catalog_sync import terminal
-from catalog_sync.client.errors import ApiError, ClientError, NotConfigured, Unsendable
+from catalog_sync.client.errors import ApiError, ClientError, NotConfigured, NotConnected, Unsendable
 from catalog_sync.local.folder import DEFAULT_FOLDER
 
 if TYPE_CHECKING:
@@ -31,21 +31,32 @@ _WRONG_USE = ("validation_error", "unauthorized", "forbidden")
 
 
 @contextmanager
-def connected(data: Path | None) -> Iterator["Client"]:
+def connected(data: Path | None, option_names: Mapping[str, str] = {}) -> Iterator["Client"]:
+    """`option_names` has, for a field of a request, the option that the user knows it as."""
     from catalog_sync.client.client import Client
 
     try:
         with Client.from_environment(data) as client:
             yield client
-    except (NotConfigured, Unsendable) as error:
+    except (NotConfigured, NotConnected, Unsendable) as error:
         terminal.fail(error, terminal.Exit.WRONG_USE)
     except ApiError as error:
-        request = f" (X-Request-Id: {error.request_id})" if error.status >= 500 and error.request_id else ""
-        terminal.fail(
-            f"{error}{request}", terminal.Exit.WRONG_USE if error.code in _WRONG_USE else terminal.Exit.FAILED
-        )
+        status = terminal.Exit.WRONG_USE if error.code in _WRONG_USE else terminal.Exit.FAILED
+        terminal.fail(_explained(error, option_names), status)
     except ClientError as error:
         terminal.fail(error)
+
+
+def _explained(error: ApiError, option_names: Mapping[str, str]) -> str:
+    if error.status >= 500 and error.request_id:
+        return f"{error} (X-Request-Id: {error.request_id})"
+    for detail in error.details:
+        path, message = detail["path"], detail["message"]
+        for field, option in option_names.items():
+            if path == field or path.startswith(f"{field}."):
+                # The readers' messages name their option already.
+                return message if message.startswith(option) else f"{option}: {message}"
+    return str(error)
 
 
 def show(entries: Iterable[T], as_json: bool, cells: Callable[[T], Sequence[object]]) -> int:
@@ -61,9 +72,9 @@ def show(entries: Iterable[T], as_json: bool, cells: Callable[[T], Sequence[obje
 
 
 def print_json(value: object) -> None:
-    from catalog_core.base.jsonio import dumps
+    from catalog_sync.client.exact_json import encode
 
-    terminal.json_lines([dumps(value)])
+    terminal.json_lines([encode(value)])
 
 
 def list_by_default(app: typer.Typer, list_all: Callable[..., None]) -> None:

@@ -1,19 +1,27 @@
 """`catalog-sync imports`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from catalog_sync import terminal
-from catalog_sync.commands.api import AsJson, Data, connected, list_by_default, show
+from catalog_sync.commands import change_text, job_report
+from catalog_sync.commands.api import AsJson, Data, connected, list_by_default, print_json, show
+from catalog_sync.commands.progress import follow, progress
+from catalog_sync.commands.tables import print_csv
 
 if TYPE_CHECKING:
-    from catalog_core.imports.views import CountsView, JobView
+    from catalog_sync.client.client import Client
+    from catalog_sync.client.models import ErrorView, JobChangeView, JobView
 
-app = typer.Typer(help="List, follow and cancel import jobs.\n\nExample: catalog-sync imports list --limit 5")
+app = typer.Typer(
+    help="See what import jobs did, and apply or undo them.\n\nExample: catalog-sync imports list --limit 5"
+)
 JobId = Annotated[str, typer.Argument(metavar="JOB", help="The job's ID.")]
+
+_CHANGE_COLUMNS = ("type", "externalSystem", "externalId", "sku", "name", "field", "from", "to")
 
 
 @app.command("list")
@@ -22,7 +30,7 @@ def list_jobs(
     data: Data = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the jobs, newest first: ID, time, status and counts.
+    """List the jobs, newest first: ID, time, label, status and counts.
 
     Example: catalog-sync imports list --limit 5
     """
@@ -32,12 +40,12 @@ def list_jobs(
 
 @app.command("show")
 def show_job(job: JobId, data: Data = None, as_json: AsJson = False) -> None:
-    """Show one job.
+    """Show one job, with who made it and its totals by field.
 
     Example: catalog-sync imports show JOB --json
     """
     with connected(data) as client:
-        show([client.imports.get(job)], as_json, _cells)
+        show([client.imports.get(job)], as_json, _detailed_cells)
 
 
 @app.command()
@@ -48,7 +56,7 @@ def wait(job: JobId, data: Data = None, as_json: AsJson = False) -> None:
     """
     with connected(data) as client:
         ended = client.imports.wait(job)
-    show([ended], as_json, _cells)
+    show([ended], as_json, _detailed_cells)
     if ended["status"] != "completed":
         raise SystemExit(int(terminal.Exit.FAILED))
 
@@ -58,18 +66,65 @@ def errors(
     job: JobId,
     error_type: Annotated[
         str | None,
-        typer.Option("--type", metavar="NAME", help="validation, conflict, duplicate, database or snapshot."),
+        typer.Option(
+            "--type", metavar="NAME", help="validation, conflict, duplicate, not_found, database or snapshot."
+        ),
     ] = None,
     data: Data = None,
     as_json: AsJson = False,
 ) -> None:
-    """List a job's errors: line of the upload, externalId, type and message.
+    """List a job's errors: row or line, externalId or SKU, type, column and message.
 
     Example: catalog-sync imports errors JOB --type conflict
     """
     with connected(data) as client:
-        found = client.imports.errors(job, error_type=error_type)
-        show(found, as_json, lambda e: (e["lineNumber"], e["externalId"], e["errorType"], e["errorMessage"]))
+        show(client.imports.errors(job, error_type=error_type), as_json, _error_cells)
+
+
+@app.command()
+def changes(
+    job: JobId,
+    field: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only the items in which this field changes.")
+    ] = None,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print a table, with a row for each changed field.")] = False,
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
+    """List what a job did or, for a dry run or a held job, would do.
+
+    Example: catalog-sync imports changes JOB --field price --csv > prices.csv
+    """
+    if as_csv and as_json:
+        terminal.fail("Give --csv or --json, not both.", terminal.Exit.WRONG_USE)
+    with connected(data, {"field": "--field"}) as client:
+        found = client.imports.changes(job, field=field)
+        if as_csv:
+            print_csv(_CHANGE_COLUMNS, _change_rows(found, field))
+        else:
+            show(found, as_json, _change_cells)
+
+
+@app.command()
+def apply(job: JobId, data: Data = None, as_json: AsJson = False) -> None:
+    """Run a dry run or a held job for real, with the same file, and wait for its end.
+
+    Example: catalog-sync imports apply JOB
+    """
+    with connected(data) as client:
+        started = client.imports.apply(job)
+        _report(client, started, "Applied", started["label"] or job, as_json)
+
+
+@app.command()
+def undo(job: JobId, dry_run: job_report.DryRun = False, data: Data = None, as_json: AsJson = False) -> None:
+    """Take back what a job did, and wait for the end. What has changed since stays.
+
+    Example: catalog-sync imports undo JOB --dry-run
+    """
+    with connected(data) as client:
+        started = client.imports.undo(job, dry_run=dry_run)
+        _report(client, started, "Undid", f"undoing {job}" if dry_run else job, as_json)
 
 
 @app.command()
@@ -85,13 +140,45 @@ def cancel(job: JobId, data: Data = None, as_json: AsJson = False) -> None:
 list_by_default(app, list_jobs)
 
 
-def outcomes(counts: "CountsView") -> str:
-    names = ("created", "updated", "unchanged", "stale", "failed", "removed")
-    figures = {name: count for name, count in counts.items() if name in names and count}
-    return ", ".join(f"{count:,} {name}" for name, count in figures.items()) or "no items"
+def _report(client: "Client", started: "JobView", verb: str, subject: str, as_json: bool) -> None:
+    with progress() as stage:
+        job = follow(client, started["id"], stage)
+    job_report.tell_problems(client, job)
+    if as_json:
+        print_json(job)
+    else:
+        job_report.tell_outcome(client, job, verb, subject)
+    job_report.conclude(job)
 
 
 def _cells(job: "JobView") -> Sequence[object]:
     status = f"processing {job['progress']}%" if job["status"] == "processing" else job["status"]
-    counts = outcomes(job["counts"]) + (" (dry run)" if job["dryRun"] else "")
-    return job["id"], job["createdAt"][:19] + "Z", status, counts, job["error"] or ""
+    counts = job_report.outcomes(job["counts"])
+    if job["dryRun"] or job["held"]:
+        counts += " (dry run)" if job["dryRun"] else " (held)"
+    error = "" if job["held"] else job["error"]
+    return job["id"], job["createdAt"][:19] + "Z", job["label"], status, counts, error or ""
+
+
+def _detailed_cells(job: "JobView") -> Sequence[object]:
+    details = job_report.field_totals(job), change_text.author(job["by"], with_job=False), job["holdReason"]
+    return [cell for cell in (*_cells(job), *filter(None, details)) if cell != ""]
+
+
+def _error_cells(error: "ErrorView") -> Sequence[object]:
+    column = f'column "{error["column"]}": ' if error["column"] else ""
+    return error["lineNumber"], error["externalId"] or error["sku"], error["errorType"], column + error["errorMessage"]
+
+
+def _change_cells(change: "JobChangeView") -> Sequence[object]:
+    return change_text.key_of(change), change["sku"], change["name"], change_text.what_happened(change)
+
+
+def _change_rows(found: Iterable["JobChangeView"], only: str | None) -> Iterator[Sequence[object]]:
+    for change in found:
+        item = change["type"], change["externalSystem"], change["externalId"], change["sku"], change["name"]
+        if not change["fields"]:
+            yield *item, None, None, None
+        for name, move in change["fields"].items():
+            if only in (None, name):
+                yield *item, name, move["from"], move["to"]

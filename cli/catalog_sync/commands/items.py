@@ -1,14 +1,24 @@
-"""`catalog-sync export`, `get` and `delete`."""
+"""`catalog-sync export`, `get`, `history` and `delete`."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from catalog_sync import terminal
-from catalog_sync.commands.api import AsJson, Data, connected, print_json
+from catalog_sync.commands import change_text
+from catalog_sync.commands.api import AsJson, Data, connected, print_json, show
 
-System = Annotated[str, typer.Argument(metavar="SYSTEM", help="The item's externalSystem.")]
-ExternalId = Annotated[str, typer.Argument(metavar="ID", help="Its externalId.")]
+if TYPE_CHECKING:
+    from catalog_sync.client.client import Client
+    from catalog_sync.client.models import ChangeView, ItemView
+
+_SYSTEM_HELP, _ID_HELP = "The item's externalSystem.", "Its externalId."
+System = Annotated[str, typer.Argument(metavar="SYSTEM", help=_SYSTEM_HELP)]
+ExternalId = Annotated[str, typer.Argument(metavar="ID", help=_ID_HELP)]
+OptionalSystem = Annotated[str | None, typer.Argument(metavar="[SYSTEM]", help=_SYSTEM_HELP)]
+OptionalId = Annotated[str | None, typer.Argument(metavar="[ID]", help=_ID_HELP)]
+Sku = Annotated[str | None, typer.Option("--sku", metavar="CODE", help="Names the item, in place of SYSTEM and ID.")]
 
 
 def export(
@@ -22,24 +32,45 @@ def export(
 
     Example: catalog-sync export --system shopify > items.jsonl
     """
-    from catalog_core.base.jsonio import dumps
-
     with connected(data) as client:
-        terminal.json_lines(map(dumps, client.items.list(system=system, status=status, sku=sku)))
+        terminal.json_lines(client.items.export(system=system, status=status, sku=sku))
 
 
-def get(system: System, external_id: ExternalId, data: Data = None, as_json: AsJson = False) -> None:
+def get(
+    system: OptionalSystem = None,
+    external_id: OptionalId = None,
+    sku: Sku = None,
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
     """Print one item, with the state of its images.
 
     Example: catalog-sync get shopify blue-mug/Large
     """
     import msgspec
 
-    from catalog_core.base.jsonio import dumps
+    from catalog_sync.client.exact_json import encode
 
     with connected(data) as client:
-        item = dumps(client.items.get(system, external_id))
+        item = encode(client.items.get(*_key(client, system, external_id, sku)))
     terminal.json_lines([item if as_json else msgspec.json.format(item)])
+
+
+def history(
+    system: OptionalSystem = None,
+    external_id: OptionalId = None,
+    sku: Sku = None,
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the changes of one item, newest first: time, version, what changed, and by which key and job.
+
+    Example: catalog-sync history --sku MUG-L
+    """
+    with connected(data) as client:
+        count = show(client.items.history(*_key(client, system, external_id, sku)), as_json, _history_cells)
+    if not count:
+        terminal.note("No change of that item is on record.")
 
 
 def delete(
@@ -65,3 +96,24 @@ def delete(
         print_json(answer)
     else:
         terminal.result(answer["outcome"])
+
+
+def item_cells(item: "ItemView") -> Sequence[object]:
+    price = f"{item['price']} {item.get('currency', '')}".rstrip() if "price" in item else None
+    return f"{item['externalSystem']}/{item['externalId']}", item.get("sku"), item["name"], price, item["status"]
+
+
+def _key(client: "Client", system: str | None, external_id: str | None, sku: str | None) -> tuple[str, str]:
+    if sku is None and system is not None and external_id is not None:
+        return system, external_id
+    if sku is None or system is not None:
+        terminal.fail("Give either the item's SYSTEM and ID, or --sku.", terminal.Exit.WRONG_USE)
+    item = next(client.items.list(sku=sku), None)
+    if item is None:
+        terminal.fail(f"No item has the SKU '{sku}' in this catalog.")
+    return item["externalSystem"], item["externalId"]
+
+
+def _history_cells(change: "ChangeView") -> Sequence[object]:
+    what, by = change_text.what_happened(change), change_text.author(change["by"])
+    return change["at"][:19] + "Z", f"v{change['version']}", what, by

@@ -14,6 +14,7 @@ app = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True
 @app.command()
 def create(
     catalog: Annotated[str, typer.Option(help="The catalog that the key opens. A new name makes a new catalog.")],
+    name: Annotated[str | None, typer.Option(help="Who or what uses it. An item's history shows it.")] = None,
     scope: Annotated[
         list[str] | None,
         typer.Option(help="catalog:read, catalog:write, bulk_import:manage or webhook:manage. By default all."),
@@ -25,12 +26,16 @@ def create(
 ) -> None:
     """Create a key, and print it. It cannot be shown again.
 
-    Example: catalog-sync keys create --catalog shop --scope catalog:read
+    Example: catalog-sync keys create --catalog shop --name storefront --scope catalog:read
     """
+    from catalog_core.background.catalogs import list_catalogs
     from catalog_core.keys.service import create_key
 
     with deployment(data, stack) as runtime:
-        terminal.result(create_key(runtime, catalog, scope or (), tier, test))
+        known = [found.name for found in list_catalogs(runtime)]
+        terminal.result(create_key(runtime, catalog, scope or (), tier, test, name))
+    if catalog not in known:
+        terminal.note(f"Made the new, empty catalog {catalog}. `catalog-sync catalogs list` shows the others.")
 
 
 @app.command("list")
@@ -39,10 +44,11 @@ def list_keys(
     stack: Stack = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object for each key.")] = False,
 ) -> None:
-    """List the keys: prefix, catalog, live or test, tier, state and scopes.
+    """List the keys: prefix, catalog, live or test, tier, state, scopes, the date made and name.
 
     Example: catalog-sync keys list --stack catalog-sync
     """
+    from catalog_core.base.times import format_time
     from catalog_core.keys import service
 
     with deployment(data, stack) as runtime:
@@ -55,8 +61,12 @@ def list_keys(
             "tier": key.tier,
             "status": "revoked" if key.revoked_at else "active",
         }
-        plain = "  ".join([*(value or "-" for value in fields.values()), ",".join(key.scopes)])
-        terminal.result(json.dumps(fields | {"scopes": key.scopes}) if as_json else plain)
+        made = format_time(key.created_at)
+        if as_json:
+            terminal.result(json.dumps(fields | {"scopes": key.scopes, "createdAt": made, "name": key.name}))
+        else:
+            cells = [*fields.values(), ",".join(key.scopes), made[:10], key.name]
+            terminal.result("  ".join(cell or "-" for cell in cells))
 
 
 @app.command()

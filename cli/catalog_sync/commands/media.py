@@ -1,16 +1,20 @@
 """`catalog-sync media`."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from catalog_sync import terminal
 from catalog_sync.commands.api import AsJson, Data, connected, list_by_default, show
+from catalog_sync.commands.items import item_cells
 
 if TYPE_CHECKING:
-    from catalog_core.media.service import Medium
     from catalog_sync.client.client import Client
+    from catalog_sync.client.models import Medium
+
+_PRODUCTS_NAMED = 3
 
 app = typer.Typer(help="See how images are doing, and fetch them again.\n\nExample: catalog-sync media list --failed")
 
@@ -25,7 +29,9 @@ def list_media(
             help="pending, fetching, stored, failed, skipped_oversized or skipped_invalid_type.",
         ),
     ] = None,
-    failed: Annotated[bool, typer.Option("--failed", help="Only those whose last try had an error.")] = False,
+    failed: Annotated[
+        bool, typer.Option("--failed", help="Those whose last try had an error, and their items.")
+    ] = False,
     data: Data = None,
     as_json: AsJson = False,
 ) -> None:
@@ -34,7 +40,12 @@ def list_media(
     Example: catalog-sync media list --failed
     """
     with connected(data) as client:
-        show((medium for medium in client.media.list(status=status) if medium["error"] or not failed), as_json, _cells)
+        media = client.media.list(status=status)
+        if failed:
+            with_errors = (medium for medium in media if medium["error"])
+            show(with_errors, as_json, lambda medium: [*_cells(medium), _products(client, medium)])
+        else:
+            show(media, as_json, _cells)
 
 
 @app.command("show")
@@ -49,6 +60,20 @@ def show_medium(
     """
     with connected(data) as client:
         show([client.media.get(source)], as_json, _cells)
+
+
+@app.command("items")
+def list_items(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="The source's ID.")],
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the items that use a source.
+
+    Example: catalog-sync media items SOURCE
+    """
+    with connected(data) as client:
+        show(client.media.items(source), as_json, item_cells)
 
 
 @app.command()
@@ -77,6 +102,15 @@ def _failed_sources(client: "Client") -> list[str]:
     return [medium["sourceId"] for medium in client.media.list() if medium["error"] and medium["referenceCount"]]
 
 
+def _products(client: "Client", medium: "Medium") -> str:
+    items = list(islice(client.media.items(medium["sourceId"]), _PRODUCTS_NAMED + 1))
+    names = [f"{item['name']} ({item['externalSystem']}/{item['externalId']})" for item in items[:_PRODUCTS_NAMED]]
+    others = " and others" if len(items) > _PRODUCTS_NAMED else ""
+    return f"used by {', '.join(names)}{others}" if names else ""
+
+
 def _cells(medium: "Medium") -> Sequence[object]:
     references = terminal.counted(medium["referenceCount"], "reference")
+    if medium.get("referenceCountCapped"):
+        references = f"over {references}"
     return medium["sourceId"], medium["status"], references, medium["url"], medium["error"] or ""

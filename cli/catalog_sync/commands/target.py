@@ -1,4 +1,4 @@
-"""The deployment that `keys` and `repair` work on."""
+"""The deployment that `keys`, `catalogs` and `repair` work on."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -9,7 +9,7 @@ from catalog_sync import terminal
 from catalog_sync.commands.api import AsJson, Data, connected, list_by_default, show
 
 if TYPE_CHECKING:
-    from catalog_core.webhooks.views import DeliveryView, WebhookView
+    from catalog_sync.client.models import DeliveryView, WebhookView
 
 app = typer.Typer(help="Manage webhooks, and see their deliveries.\n\nExample: catalog-sync webhooks list")
 WebhookId = Annotated[str, typer.Argument(metavar="WEBHOOK", help="The webhook's ID.")]
@@ -125,16 +125,22 @@ def deliveries(
 @app.command()
 def retry(
     webhook: WebhookId,
-    delivery: Annotated[str, typer.Argument(metavar="DELIVERY", help="The delivery's ID.")],
+    delivery: Annotated[
+        str | None, typer.Argument(metavar="[DELIVERY]", help="The delivery's ID. Default: all that are exhausted.")
+    ] = None,
     data: Data = None,
     as_json: AsJson = False,
 ) -> None:
-    """Send a delivery again.
+    """Send a delivery again, or all that are exhausted. The latter also resumes a disabled webhook.
 
-    Example: catalog-sync webhooks retry WEBHOOK DELIVERY
+    Example: catalog-sync webhooks retry WEBHOOK
     """
     with connected(data) as client:
-        show([client.webhooks.retry(webhook, delivery)], as_json, _delivery_cells)
+        if delivery is None:
+            show([client.webhooks.retry_exhausted(webhook)], as_json, _cells)
+            terminal.note("Its exhausted deliveries are being sent again.")
+        else:
+            show([client.webhooks.retry(webhook, delivery)], as_json, _delivery_cells)
 
 
 list_by_default(app, list_webhooks)

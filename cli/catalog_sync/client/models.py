@@ -1,0 +1,685 @@
+"""What the API takes and answers. `make generate` writes this file from the OpenAPI document."""
+
+from decimal import Decimal
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
+
+
+class AuthorView(TypedDict):
+    key: str
+    keyName: NotRequired[str]
+    jobId: NotRequired[str]
+
+
+class BulkSummary(TypedDict):
+    created: int
+    updated: int
+    unchanged: int
+    stale: int
+    failed: int
+
+
+class ColumnView(TypedDict):
+    name: str
+    field: str
+
+
+class CountsView(TypedDict):
+    total: int
+    processed: int
+    succeeded: int
+    created: int
+    updated: int
+    unchanged: int
+    stale: int
+    failed: int
+    removed: int
+    kept: int
+
+
+class DeleteAnswer(TypedDict):
+    outcome: Literal["deleted", "stale"]
+
+
+class DeliveryView(TypedDict):
+    id: str
+    eventId: str
+    eventType: str
+    status: Literal["pending", "delivered", "exhausted"]
+    attempts: int
+    lastStatusCode: int | None
+    lastError: str | None
+    nextAttemptAt: str | None
+    createdAt: str
+
+
+class Detail(TypedDict):
+    path: str
+    message: str
+
+
+class Error(TypedDict):
+    code: str
+    message: str
+    details: NotRequired[list[Detail]]
+    retryAfter: NotRequired[int]
+
+
+class ErrorView(TypedDict):
+    lineNumber: int | None
+    column: str | None
+    externalId: str | None
+    sku: str | None
+    errorType: Literal["validation", "conflict", "duplicate", "database", "not_found", "snapshot"]
+    errorMessage: str
+    rawLine: str | None
+
+
+class FeedFailedData(TypedDict):
+    feedId: str
+    url: str
+    error: str
+    jobId: NotRequired[str]
+
+
+class FeedFailedEvent(TypedDict):
+    id: str
+    catalogId: str
+    resourceId: str
+    createdAt: str
+    type: Literal["feed.failed"]
+    data: FeedFailedData
+
+
+FieldChange = TypedDict(
+    "FieldChange",
+    {
+        "from": Any,
+        "to": Any,
+    },
+)
+
+
+class FieldCountView(TypedDict):
+    changed: int
+    cleared: int
+
+
+class FieldProblem(TypedDict):
+    path: str
+    message: str
+
+
+class FileRequest(TypedDict):
+    """The upload is a shop's own file, gzipped or not."""
+
+    name: str
+    system: NotRequired[str | None]
+    format: NotRequired[str | None]
+    currency: NotRequired[str | None]
+    decimal: NotRequired[str | None]
+    map: NotRequired[dict[str, str] | None]
+    sheet: NotRequired[str | None]
+    encoding: NotRequired[str | None]
+    bySku: NotRequired[bool | None]
+    replace: NotRequired[bool | None]
+
+
+class ImportEventData(TypedDict):
+    jobId: str
+    status: Literal["completed", "completed_with_errors", "failed", "cancelled"]
+    counts: dict[str, int]
+
+
+class ItemEventData(TypedDict):
+    externalSystem: str
+    externalId: str
+    voopId: str
+    sku: str | None
+    version: int
+    changedFields: NotRequired[list[str]]
+
+
+class ItemMedium(TypedDict):
+    assetId: NotRequired[str]
+    assetUrl: NotRequired[str]
+    permalink: NotRequired[str]
+    contentType: NotRequired[str]
+    sizeBytes: NotRequired[int]
+    width: NotRequired[int]
+    height: NotRequired[int]
+    sourceId: NotRequired[str]
+    status: NotRequired[Literal["pending", "fetching", "stored", "failed", "skipped_oversized", "skipped_invalid_type"]]
+    error: NotRequired[str]
+    url: str
+    role: Literal["gallery", "primary", "thumbnail", "swatch", "manual", "spec_sheet", "certificate", "other"]
+    sortOrder: int
+    alt: NotRequired[str]
+
+
+class Category(TypedDict):
+    name: NotRequired[str]
+    slug: NotRequired[str]
+
+
+class Brand(TypedDict):
+    name: NotRequired[str]
+    slug: NotRequired[str]
+
+
+class JobChangeView(TypedDict):
+    type: Literal["item.created", "item.updated", "item.deleted"]
+    externalSystem: str
+    externalId: str
+    sku: str | None
+    name: str
+    fields: dict[str, FieldChange]
+
+
+class JobView(TypedDict):
+    id: str
+    label: str | None
+    by: AuthorView | None
+    status: Literal["pending", "queued", "processing", "completed", "completed_with_errors", "failed", "cancelled"]
+    progress: int
+    counts: CountsView
+    fieldCounts: dict[str, FieldCountView]
+    errorCount: int
+    error: str | None
+    wrongOption: str | None
+    held: bool
+    holdReason: str | None
+    dryRun: bool
+    format: str | None
+    unit: str
+    warnings: list[str]
+    columns: list[ColumnView]
+    fileSizeBytes: int | None
+    undoOf: str | None
+    applyOf: str | None
+    appliedAs: str | None
+    feedId: str | None
+    asOf: str
+    createdAt: str
+    startedAt: str | None
+    finishedAt: str | None
+
+
+class LabelView(TypedDict):
+    name: NotRequired[str]
+    slug: NotRequired[str]
+
+
+class MediaFailedData(TypedDict):
+    sourceId: str
+    sourceUrl: str
+    error: str | None
+
+
+class MediaFailedEvent(TypedDict):
+    id: str
+    catalogId: str
+    resourceId: str
+    createdAt: str
+    type: Literal["media.ingestion_failed"]
+    data: MediaFailedData
+
+
+class MediaIngestedData(TypedDict):
+    sourceId: str
+    sourceUrl: str
+    assetId: str
+
+
+class MediaIngestedEvent(TypedDict):
+    id: str
+    catalogId: str
+    resourceId: str
+    createdAt: str
+    type: Literal["media.ingested"]
+    data: MediaIngestedData
+
+
+class Medium(TypedDict):
+    assetId: NotRequired[str]
+    assetUrl: NotRequired[str]
+    permalink: NotRequired[str]
+    contentType: NotRequired[str]
+    sizeBytes: NotRequired[int]
+    width: NotRequired[int]
+    height: NotRequired[int]
+    sourceId: str
+    status: Literal["pending", "fetching", "stored", "failed", "skipped_oversized", "skipped_invalid_type"]
+    url: str
+    etag: str | None
+    checkedAt: str | None
+    error: str | None
+    referenceCount: int
+    referenceCountCapped: NotRequired[bool]
+
+
+class MediumPayload(TypedDict):
+    url: str
+    role: NotRequired[
+        Literal["gallery", "primary", "thumbnail", "swatch", "manual", "spec_sheet", "certificate", "other"] | None
+    ]
+    sortOrder: NotRequired[int | None]
+    alt: NotRequired[str | None]
+    sourceId: NotRequired[Any]
+    status: NotRequired[Any]
+    assetId: NotRequired[Any]
+    assetUrl: NotRequired[Any]
+    contentType: NotRequired[Any]
+    sizeBytes: NotRequired[Any]
+    error: NotRequired[Any]
+    permalink: NotRequired[Any]
+    width: NotRequired[Any]
+    height: NotRequired[Any]
+
+
+class NewWebhook(TypedDict):
+    id: str
+    url: str
+    events: list[str]
+    status: Literal["active", "paused", "disabled"]
+    description: str | None
+    createdAt: str
+    secret: str
+
+
+class PartialPayload(TypedDict):
+    """An entry of a write with `fields`. With a sku and no externalId, it matches by SKU."""
+
+    sku: NotRequired[str | int | None]
+    description: NotRequired[str | None]
+    itemType: NotRequired[Literal["product", "service", "digital", "bundle"] | None]
+    status: NotRequired[Literal["active", "draft", "archived"] | None]
+    price: NotRequired[float | str | None]
+    compareAtPrice: NotRequired[float | str | None]
+    cost: NotRequired[float | str | None]
+    currency: NotRequired[str | None]
+    stock: NotRequired[float | str | None]
+    weight: NotRequired[float | str | None]
+    width: NotRequired[float | str | None]
+    height: NotRequired[float | str | None]
+    length: NotRequired[float | str | None]
+    gtin8: NotRequired[str | None]
+    gtin12: NotRequired[str | None]
+    gtin13: NotRequired[str | None]
+    gtin14: NotRequired[str | None]
+    ncm: NotRequired[str | None]
+    cest: NotRequired[str | None]
+    itemCode: NotRequired[str | int | None]
+    mpn: NotRequired[str | None]
+    serviceCode: NotRequired[str | None]
+    pricingModel: NotRequired[str | None]
+    category: NotRequired[Category | str | None]
+    brand: NotRequired[Brand | str | None]
+    tags: NotRequired[list[str] | None]
+    groupId: NotRequired[str | int | None]
+    options: NotRequired[dict[str, Any] | None]
+    media: NotRequired[list[MediumPayload] | None]
+    metadata: NotRequired[dict[str, Any] | None]
+    sourceUpdatedAt: NotRequired[str | None]
+    owners: NotRequired[Any]
+    voopId: NotRequired[Any]
+    contentHash: NotRequired[Any]
+    version: NotRequired[Any]
+    createdAt: NotRequired[Any]
+    updatedAt: NotRequired[Any]
+    externalSystem: NotRequired[str | None]
+    externalId: NotRequired[str | int | None]
+    name: NotRequired[str | None]
+
+
+class Secret(TypedDict):
+    secret: str
+
+
+class SnapshotRequest(TypedDict):
+    externalSystem: str
+    missing: NotRequired[Literal["archive", "delete"]]
+    maxMissingPercent: NotRequired[float]
+
+
+class UndoRequest(TypedDict):
+    dryRun: NotRequired[bool | None]
+
+
+class Upload(TypedDict):
+    jobId: str
+    uploadUrl: str
+    uploadMethod: Literal["PUT"]
+    contentType: Literal["application/x-ndjson", "application/octet-stream"]
+    storagePath: str
+    expiresIn: int
+
+
+class UpsertAnswer(TypedDict):
+    outcome: Literal["created", "updated", "unchanged", "stale"]
+    voopId: str | None
+    externalSystem: str
+    externalId: str
+    contentHash: str | None
+    version: int | None
+    kept: NotRequired[list[str]]
+
+
+class WebhookDeleted(TypedDict):
+    id: str
+    outcome: Literal["deleted"]
+
+
+class WebhookRequest(TypedDict):
+    url: str
+    events: list[
+        Literal[
+            "*",
+            "item.created",
+            "item.updated",
+            "item.deleted",
+            "item.*",
+            "media.ingested",
+            "media.ingestion_failed",
+            "media.*",
+            "import.completed",
+            "import.failed",
+            "import.*",
+            "feed.failed",
+            "feed.*",
+            "webhook.test",
+            "stock.adjusted",
+            "variant.created",
+            "variant.updated",
+            "variant.deleted",
+            "variant.*",
+        ]
+    ]
+    description: NotRequired[str | None]
+
+
+class WebhookTestData(TypedDict):
+    webhookId: str
+
+
+class WebhookTestEvent(TypedDict):
+    id: str
+    catalogId: str
+    resourceId: str
+    createdAt: str
+    type: Literal["webhook.test"]
+    data: WebhookTestData
+
+
+class WebhookView(TypedDict):
+    id: str
+    url: str
+    events: list[str]
+    status: Literal["active", "paused", "disabled"]
+    description: str | None
+    createdAt: str
+
+
+class BulkResult(TypedDict):
+    externalSystem: str | None
+    externalId: str | None
+    status: Literal["created", "updated", "unchanged", "stale", "error"]
+    sku: NotRequired[str]
+    voopId: NotRequired[str | None]
+    contentHash: NotRequired[str | None]
+    kept: NotRequired[list[str]]
+    error: NotRequired[str]
+    errorType: NotRequired[Literal["validation", "conflict", "duplicate", "database", "not_found"]]
+    details: NotRequired[list[FieldProblem]]
+
+
+class ChangeView(TypedDict):
+    id: str
+    type: Literal["item.created", "item.updated", "item.deleted"]
+    externalSystem: str
+    externalId: str
+    voopId: str
+    version: int
+    at: str
+    by: AuthorView | None
+    fields: dict[str, FieldChange]
+
+
+class DeliveryList(TypedDict):
+    deliveries: list[DeliveryView]
+    nextCursor: str | None
+
+
+class ErrorList(TypedDict):
+    errors: list[ErrorView]
+    nextCursor: str | None
+
+
+class ImportEvent(TypedDict):
+    id: str
+    catalogId: str
+    resourceId: str
+    createdAt: str
+    type: Literal["import.completed", "import.failed"]
+    data: ImportEventData
+
+
+class ImportRequest(TypedDict):
+    fields: NotRequired[list[str] | None]
+    owner: NotRequired[str | None]
+    release: NotRequired[bool | None]
+    dryRun: NotRequired[bool | None]
+    snapshot: NotRequired[SnapshotRequest | None]
+    overwriteNewer: NotRequired[bool | None]
+    maxSuspectPercent: NotRequired[float | None]
+    label: NotRequired[str | None]
+    file: NotRequired[FileRequest | None]
+    fileSizeBytes: NotRequired[int | None]
+    asOf: NotRequired[str | None]
+
+
+class ItemEvent(TypedDict):
+    id: str
+    catalogId: str
+    resourceId: str
+    createdAt: str
+    type: Literal["item.created", "item.updated", "item.deleted"]
+    data: ItemEventData
+
+
+class ItemPatch(TypedDict):
+    """A JSON Merge Patch (RFC 7396) of the item: null clears a field."""
+
+    sku: NotRequired[str | int | None]
+    description: NotRequired[str | None]
+    itemType: NotRequired[Literal["product", "service", "digital", "bundle"] | None]
+    status: NotRequired[Literal["active", "draft", "archived"] | None]
+    price: NotRequired[float | str | None]
+    compareAtPrice: NotRequired[float | str | None]
+    cost: NotRequired[float | str | None]
+    currency: NotRequired[str | None]
+    stock: NotRequired[float | str | None]
+    weight: NotRequired[float | str | None]
+    width: NotRequired[float | str | None]
+    height: NotRequired[float | str | None]
+    length: NotRequired[float | str | None]
+    gtin8: NotRequired[str | None]
+    gtin12: NotRequired[str | None]
+    gtin13: NotRequired[str | None]
+    gtin14: NotRequired[str | None]
+    ncm: NotRequired[str | None]
+    cest: NotRequired[str | None]
+    itemCode: NotRequired[str | int | None]
+    mpn: NotRequired[str | None]
+    serviceCode: NotRequired[str | None]
+    pricingModel: NotRequired[str | None]
+    category: NotRequired[Category | str | None]
+    brand: NotRequired[Brand | str | None]
+    tags: NotRequired[list[str] | None]
+    groupId: NotRequired[str | int | None]
+    options: NotRequired[dict[str, Any] | None]
+    media: NotRequired[list[MediumPayload] | None]
+    metadata: NotRequired[dict[str, Any] | None]
+    sourceUpdatedAt: NotRequired[str | None]
+    owners: NotRequired[Any]
+    voopId: NotRequired[Any]
+    contentHash: NotRequired[Any]
+    version: NotRequired[Any]
+    createdAt: NotRequired[Any]
+    updatedAt: NotRequired[Any]
+    externalSystem: NotRequired[str]
+    externalId: NotRequired[str | int]
+    name: NotRequired[str]
+
+
+class ItemPayload(TypedDict):
+    """One product or variant. It replaces what is stored: a field left out is cleared."""
+
+    externalSystem: str
+    externalId: str | int
+    sku: NotRequired[str | int | None]
+    description: NotRequired[str | None]
+    itemType: NotRequired[Literal["product", "service", "digital", "bundle"] | None]
+    status: NotRequired[Literal["active", "draft", "archived"] | None]
+    price: NotRequired[float | str | None]
+    compareAtPrice: NotRequired[float | str | None]
+    cost: NotRequired[float | str | None]
+    currency: NotRequired[str | None]
+    stock: NotRequired[float | str | None]
+    weight: NotRequired[float | str | None]
+    width: NotRequired[float | str | None]
+    height: NotRequired[float | str | None]
+    length: NotRequired[float | str | None]
+    gtin8: NotRequired[str | None]
+    gtin12: NotRequired[str | None]
+    gtin13: NotRequired[str | None]
+    gtin14: NotRequired[str | None]
+    ncm: NotRequired[str | None]
+    cest: NotRequired[str | None]
+    itemCode: NotRequired[str | int | None]
+    mpn: NotRequired[str | None]
+    serviceCode: NotRequired[str | None]
+    pricingModel: NotRequired[str | None]
+    category: NotRequired[Category | str | None]
+    brand: NotRequired[Brand | str | None]
+    tags: NotRequired[list[str] | None]
+    groupId: NotRequired[str | int | None]
+    options: NotRequired[dict[str, Any] | None]
+    media: NotRequired[list[MediumPayload] | None]
+    metadata: NotRequired[dict[str, Any] | None]
+    sourceUpdatedAt: NotRequired[str | None]
+    owners: NotRequired[Any]
+    voopId: NotRequired[Any]
+    contentHash: NotRequired[Any]
+    version: NotRequired[Any]
+    createdAt: NotRequired[Any]
+    updatedAt: NotRequired[Any]
+    name: str
+
+
+class ItemView(TypedDict):
+    """An absent field is left out. The whole can be sent back, and is unchanged."""
+
+    externalSystem: str
+    externalId: str
+    name: str
+    itemType: Literal["product", "service", "digital", "bundle"]
+    status: Literal["active", "draft", "archived"]
+    sku: NotRequired[str]
+    description: NotRequired[str]
+    price: NotRequired[int | Decimal]
+    compareAtPrice: NotRequired[int | Decimal]
+    cost: NotRequired[int | Decimal]
+    currency: NotRequired[str]
+    stock: NotRequired[int | Decimal]
+    weight: NotRequired[int | Decimal]
+    width: NotRequired[int | Decimal]
+    height: NotRequired[int | Decimal]
+    length: NotRequired[int | Decimal]
+    gtin8: NotRequired[str]
+    gtin12: NotRequired[str]
+    gtin13: NotRequired[str]
+    gtin14: NotRequired[str]
+    ncm: NotRequired[str]
+    cest: NotRequired[str]
+    itemCode: NotRequired[str]
+    mpn: NotRequired[str]
+    serviceCode: NotRequired[str]
+    pricingModel: NotRequired[str]
+    category: NotRequired[LabelView]
+    brand: NotRequired[LabelView]
+    tags: NotRequired[list[str]]
+    groupId: NotRequired[str]
+    options: NotRequired[dict[str, str]]
+    media: NotRequired[list[ItemMedium]]
+    metadata: NotRequired[dict[str, Any]]
+    sourceUpdatedAt: NotRequired[str]
+    owners: NotRequired[dict[str, str]]
+    voopId: str
+    contentHash: str
+    version: int
+    createdAt: str
+    updatedAt: str
+
+
+class JobChangeList(TypedDict):
+    changes: list[JobChangeView]
+    nextCursor: str | None
+
+
+class JobList(TypedDict):
+    imports: list[JobView]
+    nextCursor: str | None
+
+
+class MediaList(TypedDict):
+    media: list[Medium]
+    nextCursor: str | None
+
+
+class WebhookList(TypedDict):
+    webhooks: list[WebhookView]
+    nextCursor: str | None
+
+
+class BulkAnswer(TypedDict):
+    results: list[BulkResult]
+    summary: BulkSummary
+
+
+class BulkRequest(TypedDict):
+    fields: NotRequired[list[str] | None]
+    owner: NotRequired[str | None]
+    release: NotRequired[bool | None]
+    items: list[ItemPayload | PartialPayload]
+
+
+class ChangeList(TypedDict):
+    changes: list[ChangeView]
+    nextCursor: str | None
+
+
+Event: TypeAlias = ItemEvent | MediaIngestedEvent | MediaFailedEvent | ImportEvent | FeedFailedEvent | WebhookTestEvent
+
+
+class FeedChange(TypedDict):
+    id: str
+    type: Literal["item.created", "item.updated", "item.deleted"]
+    externalSystem: str
+    externalId: str
+    voopId: str
+    version: int
+    at: str
+    by: AuthorView | None
+    fields: dict[str, FieldChange]
+    item: ItemView | None
+
+
+class FeedPage(TypedDict):
+    changes: list[FeedChange]
+    nextCursor: str
+    hasMore: bool
+
+
+class ItemList(TypedDict):
+    items: list[ItemView]
+    nextCursor: str | None

@@ -1,0 +1,4 @@
+import sys
+from pathlib import Path
+
+PROGRAM = Path(sys.executable).with_name("catalog-sync")

@@ -14,20 +14,26 @@ if TYPE_CHECKING:
         Unsendable,
     )
     from catalog_sync.client.verify import verify_webhook
-    from catalog_sync.shopify import shopify_items
+    from catalog_sync.shopify import MissingVariants, shopify_items
 
 __all__ = [
     "ApiError",
     "Client",
     "ClientError",
     "InvalidSignature",
+    "MissingVariants",
     "NotConfigured",
     "Unreachable",
     "Unsendable",
     "shopify_items",
     "verify_webhook",
 ]
-_MODULES = {"Client": "client.client", "verify_webhook": "client.verify", "shopify_items": "shopify"}
+_MODULES = {
+    "Client": "client.client",
+    "verify_webhook": "client.verify",
+    "shopify_items": "shopify",
+    "MissingVariants": "shopify",
+}
 
 # Hidden from type checkers, which would otherwise accept any name.
 if not TYPE_CHECKING:

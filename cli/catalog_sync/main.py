@@ -4,12 +4,13 @@ import sys
 
 import typer
 
-from catalog_sync.commands import catalogs, imports, items, keys, media, webhooks
+from catalog_sync.commands import catalogs, feeds, imports, items, keys, media, webhooks
 from catalog_sync.commands.changes import changes
 from catalog_sync.commands.convert import convert
 from catalog_sync.commands.demo import demo
 from catalog_sync.commands.push import push
 from catalog_sync.commands.repair import repair
+from catalog_sync.commands.search import search
 from catalog_sync.commands.serve import serve
 
 app = typer.Typer(
@@ -23,11 +24,13 @@ app.command()(serve)
 app.command()(push)
 app.command()(convert)
 app.command()(items.export)
+app.command()(search)
 app.command()(items.get)
 app.command()(items.delete)
 app.command()(items.history)
 app.command()(changes)
 app.add_typer(imports.app, name="imports")
+app.add_typer(feeds.app, name="feeds")
 app.add_typer(media.app, name="media")
 app.add_typer(webhooks.app, name="webhooks")
 app.add_typer(keys.app, name="keys")

@@ -3,13 +3,12 @@
 Messages quote other people's files and catalogs, so they are printed as plain text, with nothing that a terminal obeys.
 """
 
-import io
 import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
-from typing import NoReturn, TextIO
+from typing import IO, NoReturn
 
 # Control characters, line separators, the marks that reorder text, and halves of surrogate pairs.
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -35,32 +34,23 @@ def result(line: object) -> None:
 
 def json_lines(lines: Iterable[bytes]) -> None:
     """Writes each JSON document, which has no line end, on a line of standard output."""
-    sys.stdout.flush()
     if sys.stdout.isatty():
         lines = (_NOT_TEXT_IN_JSON.sub(lambda found: b"\\u%04x" % ord(found[0].decode()), line) for line in lines)
-    sys.stdout.buffer.writelines(line + b"\n" for line in lines)
-    sys.stdout.buffer.flush()
+    with binary_output() as output:
+        for line in lines:
+            output.write(line + b"\n")
 
 
 @contextmanager
-def document() -> Iterator[TextIO]:
-    """Standard output as a UTF-8 file that keeps its line ends. Only for a terminal are controls spelled out."""
+def binary_output() -> Iterator[IO[bytes]]:
+    """Standard output, for a writer that spells out control characters itself."""
     sys.stdout.flush()
-    kind = _SpelledOut if sys.stdout.isatty() else io.TextIOWrapper
-    output = kind(sys.stdout.buffer, encoding="utf-8", newline="")
-    try:
-        yield output
-    finally:
-        output.detach().flush()
-
-
-class _SpelledOut(io.TextIOWrapper):
-    def write(self, text: str) -> int:
-        return super().write("\n".join(map(as_text, re.split("\r?\n", text))))
+    yield sys.stdout.buffer
+    sys.stdout.buffer.flush()
 
 
 def note(message: object) -> None:
-    print(as_text(message), file=sys.stderr)
+    print(as_text(message), file=sys.stderr, flush=True)
 
 
 def warn(message: object) -> None:
@@ -78,3 +68,8 @@ def fail(message: object, status: Exit = Exit.FAILED) -> NoReturn:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def moment(time: str) -> str:
+    """A time of the API, to the second."""
+    return f"{time[:19]}Z"

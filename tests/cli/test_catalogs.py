@@ -34,7 +34,7 @@ def test_a_catalog_is_deleted_only_once_that_is_confirmed(admin, stack):
         assert admin("catalogs", "delete", "doomed", typed=typed).exit_code == 1
     assert list(shop.items()) == ["1"]
 
-    assert admin("catalogs", "delete", "doomed", typed="y\n").stdout.startswith("Deleted the catalog doomed: 1 key")
+    assert "Deleted the catalog doomed: 1 key" in admin("catalogs", "delete", "doomed", typed="y\n").stdout
     assert shop.get("/items").status == 401
     assert "doomed" not in [catalog["name"] for catalog in admin("catalogs", "list", "--json").objects()]
     assert admin("catalogs", "delete", "never-made", "--yes").exit_code == 1

@@ -19,7 +19,19 @@ from tests.support.api import item
 from tests.support.live import eventually
 from tests.support.origin import file, png, status
 
-API_COMMANDS = ("push", "export", "get", "delete", "history", "changes", "imports", "media", "webhooks")
+API_COMMANDS = (
+    "push",
+    "export",
+    "get",
+    "delete",
+    "history",
+    "changes",
+    "search",
+    "imports",
+    "feeds",
+    "media",
+    "webhooks",
+)
 
 
 def commands():
@@ -197,14 +209,14 @@ def test_changes_go_on_from_any_cursor_that_they_print(cli, live):
 
 def test_a_jobs_changes_as_csv_cannot_run_as_a_formula(cli, live):
     live.upsert(item(1, stock=1))
-    job = live.imported([item(1, name="=1+1", stock=-2), item("@2", name='Xícara, "fine"')])
+    job = live.imported([item(1, name="=A1", stock=-2), item("@2", name='Xícara, "fine"')])
     printed = cli("imports", "changes", job["id"], "--csv").stdout_bytes.decode("utf-8-sig")
     header, *rows = csv.reader(printed.splitlines())
     assert header[2:] == ["externalId", "sku", "name", "field", "from", "to"]
     assert sorted(row[2:] for row in rows) == [
-        ["'@2", "", 'Xícara, "fine"', "", "", ""],
-        ["1", "", "'=1+1", "name", "Mug", "'=1+1"],
-        ["1", "", "'=1+1", "stock", "1", "-2"],
+        ["'@2\t", "", 'Xícara, "fine"', "", "", ""],
+        ["1\t", "", "'=A1", "name", "Mug", "'=A1"],
+        ["1\t", "", "'=A1", "stock", "1", "-2"],
     ]
     assert len(cli("imports", "changes", job["id"], "--csv", "--field", "stock").stdout.splitlines()) == 2
 
@@ -217,3 +229,49 @@ def test_all_exhausted_deliveries_are_retried(cli, origin):
     origin.serve("/hook", status(204))
     assert "  active  " in cli("webhooks", "retry", webhook).stdout
     eventually(lambda: "delivered" in cli("webhooks", "deliveries", webhook).stdout)
+
+
+def test_a_csv_export_is_safe_in_a_spreadsheet_and_pushes_back_unchanged(cli, live):
+    live.bulk([item("007", name="=A1", price="9.9", metadata={"a": [1]}), item(2, name="Xícara\x1b", tags=["a,b"])])
+    exported = cli("export", "--format", "csv").stdout_bytes
+    assert (b",'=A1," in exported, b"\x1b" in exported) == (True, False)
+    Path("all.csv").write_bytes(exported)
+    assert cli("push", "all.csv").output == "Pushed 2 items, read as export: 2 unchanged.\n"
+
+
+def test_search(cli, live):
+    live.bulk(
+        [item(1, name="Blue mug", price=2, currency="EUR"), item(2, name="Red mug", price=3, sku="R", groupId="g")]
+    )
+    both = "erp/2  R  Red mug  3  active\nerp/1  -  Blue mug  2 EUR  active\n"
+    eventually(lambda: cli("search", "mug", "--sort", "-price").stdout == both)
+    for filters in (["red", "mu"], ["--group-id", "g", "--system", "erp"], ["--sort", "-price", "--limit", "1"]):
+        assert [found["externalId"] for found in cli("search", *filters, "--json").objects()] == ["2"]
+    assert cli("search", "teapot").output == "No item matches.\n"
+    assert cli("search", "--missing", "colour").stderr.startswith("error: --missing: ")
+
+
+def test_feeds(cli, live, origin):
+    live.upsert(item(sku="MUG", price=1))
+    url = origin.serve("/prices", lambda visit: visit.reply(200, b"Ref,price\nMUG,2\n"))
+    options = ("--every", 15, "--by-sku", "--owner", "till", "--map", "Ref=sku", "--header", "X-Token: s3cr3t")
+    feed = cli("feeds", "create", f"{url}?key=s3cr3t", *options).stdout.split()[0]
+    eventually(lambda: "  imported at " in cli("feeds", "show", feed).stdout)
+    assert (live.read()["price"], live.read()["owners"]) == (2, {"price": "till"})
+    assert origin.visits[0]["headers"]["X-Token"] == "s3cr3t"
+    assert "s3cr3t" not in cli("feeds", "--json").stdout
+
+    assert cli("feeds", "pause", feed).stdout.startswith(f"{feed}  paused  {url}  every 15 minutes  ")
+    cli("feeds", "run", feed)
+    eventually(lambda: "  unchanged at " in cli("feeds", "list").stdout)
+    assert cli("feeds", "resume", feed, "--json").objects()[0]["status"] == "active"
+    assert (cli("feeds", "delete", feed).stdout, cli("feeds").stdout) == ("deleted\n", "")
+
+
+@pytest.mark.parametrize(
+    "wrong", [["--every-minutes", "1"], ["--header", "s3cr3t"], ["--only", "x"], ["--currency", "x"]]
+)
+def test_a_wrong_option_of_a_feed_is_named(cli, origin, wrong):
+    result = cli("feeds", "create", origin.url, *wrong)
+    assert (result.exit_code, result.stderr.startswith(f"error: {wrong[0]}")) == (2, True), result.stderr
+    assert "s3cr3t" not in result.stderr

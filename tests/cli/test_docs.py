@@ -16,8 +16,8 @@ LAGGING = ("history", "changes", "search")
 
 
 def pattern_of(shown):
-    """… stands for any text on a line, and JOB or FEED for an ID that later commands use."""
-    return re.sub(r"\b(JOB|FEED)\b", r"([0-9a-f-]{36})", re.escape(shown).replace("…", ".*"))
+    """… stands for any text on a line, and JOB for an ID that later commands use."""
+    return re.escape(shown).replace("…", ".*").replace("JOB", "([0-9a-f-]{36})")
 
 
 def play(cli, line, shown, ids):
@@ -37,7 +37,7 @@ def play(cli, line, shown, ids):
     printed = result.stderr if target else result.output
     found = re.fullmatch(pattern_of(shown), printed)
     assert found, f"{line}\n{printed}"
-    ids.update(zip(re.findall(r"\b(?:JOB|FEED)\b", shown), found.groups(), strict=True))
+    ids.update(("JOB", job_id) for job_id in found.groups())
 
 
 @pytest.mark.parametrize("page", ["cli.md", "two-sources.md", "bad-file.md"])

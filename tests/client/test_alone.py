@@ -1,7 +1,19 @@
 """The client stands without the server's code, and still reaches all of the server."""
 
+import inspect
+import json
+import re
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
+
+from catalog_sync import ApiError
+from tests.client.scripted import failure, script
+from tests.support.template import ROOT
+
+# The client names an item in the query, which can carry any ID.
+NOT_NEEDED = ("/openapi.json", "/items/{externalSystem}/{externalId}")
 
 
 def loaded_by(statement):
@@ -17,3 +29,32 @@ def test_the_client_loads_nothing_of_the_server():
 
 def test_a_receiver_does_not_even_load_requests():
     assert not loaded_by("from catalog_sync import verify_webhook") & {"catalog_core", "pydantic", "requests"}
+
+
+def call_with_any_arguments(method):
+    samples = {"item": {}, "items": [{}], "changes": {}, "source": [], "upload": None}
+    needed = [
+        name
+        for name, parameter in inspect.signature(method).parameters.items()
+        if parameter.default is parameter.empty and parameter.kind != parameter.VAR_KEYWORD
+    ]
+    if "upload" not in needed:
+        with suppress(ApiError):
+            answer = method(*(samples.get(name, "ID") for name in needed))
+            if isinstance(answer, Iterator):
+                next(answer)
+
+
+def test_every_endpoint_has_a_method(scripted, origin):
+    script(origin, failure(403))
+    for part in vars(scripted).values():
+        for name, method in inspect.getmembers(part, inspect.ismethod):
+            if part is not scripted.transport and not name.startswith("_"):
+                call_with_any_arguments(method)
+    called = {(visit["method"].lower(), visit["target"].partition("?")[0]) for visit in origin.visits}
+    paths = json.loads((ROOT / "functions/docs/openapi.json").read_text())["paths"]
+    assert called == {
+        (method, "/api/v1/catalog" + re.sub("{.*?}", "ID", path))
+        for path in paths.keys() - NOT_NEEDED
+        for method in paths[path]
+    }

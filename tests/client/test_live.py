@@ -1,7 +1,7 @@
 import gzip
 import json
 import random
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
 
 import pytest
@@ -146,3 +146,20 @@ def test_the_change_feed_is_followed_and_resumed(client):
     second = next(page for page in following if page["changes"])
     assert [(change["type"], change["item"]) for change in second["changes"]] == [("item.deleted", None)]
     assert list(client.changes.pages(first["nextCursor"])) == [second]
+
+
+def test_search_categories_and_brands(client):
+    client.items.bulk_upsert(item(number, category="Mugs", brand=f"B{number % 2}") for number in range(3))
+    eventually(lambda: client.search.page("mug", limit=1)["total"] == 3)
+    assert [found["externalId"] for found in client.search.items(brand="B0", system="erp")] == ["0", "2"]
+    assert list(client.search.categories()) == [{"name": "Mugs", "count": 3}]
+    assert [brand["count"] for brand in client.search.brands()] == [2, 1]
+
+
+def test_a_feed_is_changed_in_part(client, origin):
+    tomorrow = datetime.now(UTC) + timedelta(days=1)
+    feed = client.feeds.create(origin.url + "/a.csv", 60, start_at=tomorrow, owner="erp", file={"bySku": True})
+    assert client.feeds.update(feed["id"], every_minutes=30)["import"] == {"owner": "erp", "file": {"bySku": True}}
+    changed = client.feeds.update(feed["id"], options={"dry_run": True})
+    assert (changed["everyMinutes"], changed["import"]) == (30, {"dryRun": True})
+    assert client.feeds.delete(feed["id"])["outcome"] == "deleted"

@@ -89,6 +89,7 @@ def test_a_delete_with_a_voop_id_survives_a_lost_answer(scripted, origin):
 
 CREATES = {
     "import": lambda client: client.imports.create(),
+    "feed": lambda client: client.feeds.create("https://a.example", 5),
     "undo": lambda client: client.imports.undo("j"),
     "webhook": lambda client: client.webhooks.create("https://a.example"),
 }
@@ -177,3 +178,12 @@ def test_the_next_page_is_fetched_meanwhile_and_its_error_waits_its_turn(scripte
     assert next(lines) == b"{}"
     with pytest.raises(ApiError, match="forbidden"):
         next(lines)
+
+
+def test_a_search_waits_for_its_index_but_not_for_ever(scripted, origin):
+    building = failure(503, "unavailable", {"Retry-After": "2"})
+    script(origin, *[building] * 20, success(items=[{"name": "A"}], nextCursor=None), building)
+    assert list(scripted.search.items("a")) == [{"name": "A"}]
+    scripted.search.patience = 1
+    with pytest.raises(ApiError, match="unavailable"):
+        list(scripted.search.brands())

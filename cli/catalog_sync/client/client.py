@@ -6,10 +6,12 @@ from typing import Self
 
 from catalog_sync.client.changes import Changes
 from catalog_sync.client.errors import NotConfigured
+from catalog_sync.client.feeds import Feeds
 from catalog_sync.client.imports import Imports
 from catalog_sync.client.items import Items
 from catalog_sync.client.media import Media
 from catalog_sync.client.retries import Retries
+from catalog_sync.client.search import Search
 from catalog_sync.client.transport import Transport
 from catalog_sync.client.webhooks import Webhooks
 from catalog_sync.local.folder import DEFAULT_FOLDER, LocalStackError, running_stack
@@ -21,7 +23,9 @@ class Client:
     def __init__(self, url: str, key: str, *, timeout: float = 60, retries: int = 5) -> None:
         self.transport = Transport(url, key, timeout, Retries(retries))
         self.items = Items(self.transport)
+        self.search = Search(self.transport)
         self.imports = Imports(self.transport)
+        self.feeds = Feeds(self.transport)
         self.changes = Changes(self.transport)
         self.media = Media(self.transport)
         self.webhooks = Webhooks(self.transport)

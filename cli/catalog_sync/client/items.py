@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, cast
 
 from catalog_sync.client import bulk, coverage
-from catalog_sync.client.errors import ApiError, Unsendable
+from catalog_sync.client.errors import Unsendable
 from catalog_sync.client.models import BulkAnswer, BulkResult, ChangeView, DeleteAnswer, ItemView, UpsertAnswer
 from catalog_sync.client.paging import entries, json_entries
 from catalog_sync.client.transport import Time, Transport
@@ -88,12 +88,8 @@ class Items:
     ) -> DeleteAnswer:
         """Only with `voop_id` is it retried after a lost answer: a retry could delete an item created since."""
         query = _key(system, external_id) | {"voopId": voop_id, "sourceUpdatedAt": source_updated_at}
-        try:
-            answer = self._transport.call("DELETE", "/item", query=query, repeatable=bool(voop_id), if_match=if_match)
-        except ApiError as error:
-            if error.code == "not_found" and error.may_have_acted:
-                return {"outcome": "deleted"}
-            raise
+        deleted = {"outcome": "deleted"}
+        answer = self._transport.delete("/item", deleted, query=query, repeatable=bool(voop_id), if_match=if_match)
         return cast(DeleteAnswer, answer)
 
     def history(self, system: str, external_id: str | int) -> Iterator[ChangeView]:

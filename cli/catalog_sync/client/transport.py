@@ -64,6 +64,15 @@ class Transport:
             lambda: _data(self._send(method, url, content, headers, self._with_key), self.url, decode), repeatable
         )
 
+    def delete(self, path: str, deleted: object, **options: Any) -> Any:
+        """`deleted` stands for the answer where that was lost, and the retry finds nothing left."""
+        try:
+            return self.call("DELETE", path, **options)
+        except ApiError as error:
+            if error.code == "not_found" and error.may_have_acted:
+                return deleted
+            raise
+
     def put_file(self, url: str, file: IO[bytes], content_type: str) -> None:
         """The URL is signed, so it needs no key and is a secret itself."""
 

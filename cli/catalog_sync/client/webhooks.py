@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from typing import cast
 from uuid import uuid4
 
-from catalog_sync.client.errors import ApiError
 from catalog_sync.client.models import DeliveryView, NewWebhook, WebhookDeleted, WebhookView
 from catalog_sync.client.paging import entries
 from catalog_sync.client.transport import Transport, given, segment
@@ -34,12 +33,8 @@ class Webhooks:
         return cast(WebhookView, self._transport.call("GET", _path(webhook_id)))
 
     def delete(self, webhook_id: str) -> WebhookDeleted:
-        try:
-            return cast(WebhookDeleted, self._transport.call("DELETE", _path(webhook_id)))
-        except ApiError as error:
-            if error.code == "not_found" and error.may_have_acted:
-                return {"id": webhook_id, "outcome": "deleted"}
-            raise
+        deleted = {"id": webhook_id, "outcome": "deleted"}
+        return cast(WebhookDeleted, self._transport.delete(_path(webhook_id), deleted))
 
     def pause(self, webhook_id: str) -> WebhookView:
         return cast(WebhookView, self._transport.call("POST", f"{_path(webhook_id)}/pause"))

@@ -25,6 +25,7 @@ Data = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+Limit = Annotated[int | None, typer.Option(min=1, max=10**9, metavar="N", help="Only the first N.")]
 
 # A bad argument, or the wrong key.
 _WRONG_USE = ("validation_error", "unauthorized", "forbidden")

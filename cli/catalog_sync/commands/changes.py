@@ -48,4 +48,4 @@ def _print_with_cursors(page: "FeedPage", page_start: str) -> None:
 
 def _cells(change: "FeedChange") -> tuple[object, ...]:
     what, by = change_text.what_happened(change), change_text.author(change["by"])
-    return change["at"][:19] + "Z", change_text.key_of(change), what, by
+    return terminal.moment(change["at"]), change_text.key_of(change), what, by

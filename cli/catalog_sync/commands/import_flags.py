@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from catalog_sync.client.import_options import ImportOptions
     from catalog_sync.client.models import SnapshotRequest
 
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
+
 
 class Missing(StrEnum):
     ARCHIVE = "archive"
@@ -25,6 +27,7 @@ class Missing(StrEnum):
 @dataclass(frozen=True, kw_only=True)
 class ImportFlags:
     system: file_options.System = None
+    dry_run: DryRun = False
     snapshot: Annotated[
         Missing | None, typer.Option(help="The file is all of --system: archive or delete the items that it lacks.")
     ] = None
@@ -72,6 +75,7 @@ class ImportFlags:
             "replace": self.replace,
         }
         return {
+            "dry_run": self.dry_run,
             "snapshot": self._snapshot_request(),
             "fields": [name.strip() for names in self.only for name in names.split(",")] if self.only else None,
             "owner": self.owner,

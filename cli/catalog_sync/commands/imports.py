@@ -1,6 +1,6 @@
 """`catalog-sync imports`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,9 +8,9 @@ import typer
 
 from catalog_sync import terminal
 from catalog_sync.commands import change_text, job_report
-from catalog_sync.commands.api import AsJson, Data, connected, list_by_default, print_json, show
+from catalog_sync.commands.api import AsJson, Data, Limit, connected, list_by_default, print_json, show
+from catalog_sync.commands.import_flags import DryRun
 from catalog_sync.commands.progress import follow, progress
-from catalog_sync.commands.tables import print_csv
 
 if TYPE_CHECKING:
     from catalog_sync.client.client import Client
@@ -21,15 +21,9 @@ app = typer.Typer(
 )
 JobId = Annotated[str, typer.Argument(metavar="JOB", help="The job's ID.")]
 
-_CHANGE_COLUMNS = ("type", "externalSystem", "externalId", "sku", "name", "field", "from", "to")
-
 
 @app.command("list")
-def list_jobs(
-    limit: Annotated[int | None, typer.Option(min=1, max=10**9, metavar="N", help="Only the newest N.")] = None,
-    data: Data = None,
-    as_json: AsJson = False,
-) -> None:
+def list_jobs(limit: Limit = None, data: Data = None, as_json: AsJson = False) -> None:
     """List the jobs, newest first: ID, time, label, status and counts.
 
     Example: catalog-sync imports list --limit 5
@@ -100,7 +94,10 @@ def changes(
     with connected(data, {"field": "--field"}) as client:
         found = client.imports.changes(job, field=field)
         if as_csv:
-            print_csv(_CHANGE_COLUMNS, _change_rows(found, field))
+            from catalog_sync.commands.change_table import write_changes
+
+            with terminal.binary_output() as output:
+                write_changes(found, field, output)
         else:
             show(found, as_json, _change_cells)
 
@@ -117,7 +114,7 @@ def apply(job: JobId, data: Data = None, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def undo(job: JobId, dry_run: job_report.DryRun = False, data: Data = None, as_json: AsJson = False) -> None:
+def undo(job: JobId, dry_run: DryRun = False, data: Data = None, as_json: AsJson = False) -> None:
     """Take back what a job did, and wait for the end. What has changed since stays.
 
     Example: catalog-sync imports undo JOB --dry-run
@@ -157,7 +154,7 @@ def _cells(job: "JobView") -> Sequence[object]:
     if job["dryRun"] or job["held"]:
         counts += " (dry run)" if job["dryRun"] else " (held)"
     error = "" if job["held"] else job["error"]
-    return job["id"], job["createdAt"][:19] + "Z", job["label"], status, counts, error or ""
+    return job["id"], terminal.moment(job["createdAt"]), job["label"], status, counts, error or ""
 
 
 def _detailed_cells(job: "JobView") -> Sequence[object]:
@@ -172,13 +169,3 @@ def _error_cells(error: "ErrorView") -> Sequence[object]:
 
 def _change_cells(change: "JobChangeView") -> Sequence[object]:
     return change_text.key_of(change), change["sku"], change["name"], change_text.what_happened(change)
-
-
-def _change_rows(found: Iterable["JobChangeView"], only: str | None) -> Iterator[Sequence[object]]:
-    for change in found:
-        item = change["type"], change["externalSystem"], change["externalId"], change["sku"], change["name"]
-        if not change["fields"]:
-            yield *item, None, None, None
-        for name, move in change["fields"].items():
-            if only in (None, name):
-                yield *item, name, move["from"], move["to"]

@@ -1,6 +1,7 @@
 """`catalog-sync export`, `get`, `history` and `delete`."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -21,19 +22,35 @@ OptionalId = Annotated[str | None, typer.Argument(metavar="[ID]", help=_ID_HELP)
 Sku = Annotated[str | None, typer.Option("--sku", metavar="CODE", help="Names the item, in place of SYSTEM and ID.")]
 
 
+class ExportFormat(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+
+
 def export(
+    file_format: Annotated[
+        ExportFormat, typer.Option("--format", help="JSON Lines, or a table for a spreadsheet.")
+    ] = ExportFormat.JSONL,
     system: Annotated[str | None, typer.Option("--system", metavar="NAME", help="Only this system's items.")] = None,
     status: Annotated[str | None, typer.Option("--status", metavar="NAME", help="active, draft or archived.")] = None,
     sku: Annotated[str | None, typer.Option("--sku", metavar="CODE", help="Only the item with this SKU.")] = None,
     data: Data = None,
-    as_json: Annotated[bool, typer.Option("--json", help="The output is JSON Lines with or without this.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="The same as --format jsonl.")] = False,
 ) -> None:
-    """Print the catalog's items as JSON Lines. Pushing them back changes nothing.
+    """Print the catalog's items as JSON Lines or CSV. Pushing them back changes nothing.
 
     Example: catalog-sync export --system shopify > items.jsonl
     """
+    if as_json and file_format == ExportFormat.CSV:
+        terminal.fail("Give --format csv or --json, not both.", terminal.Exit.WRONG_USE)
     with connected(data) as client:
-        terminal.json_lines(client.items.export(system=system, status=status, sku=sku))
+        if file_format == ExportFormat.CSV:
+            from catalog_core.files.export import write_csv
+
+            with terminal.binary_output() as output:
+                write_csv(client.items.list(system=system, status=status, sku=sku), output)
+        else:
+            terminal.json_lines(client.items.export(system=system, status=status, sku=sku))
 
 
 def get(
@@ -116,4 +133,4 @@ def _key(client: "Client", system: str | None, external_id: str | None, sku: str
 
 def _history_cells(change: "ChangeView") -> Sequence[object]:
     what, by = change_text.what_happened(change), change_text.author(change["by"])
-    return change["at"][:19] + "Z", f"v{change['version']}", what, by
+    return terminal.moment(change["at"]), f"v{change['version']}", what, by

@@ -1,9 +1,7 @@
 """What `push`, `imports apply` and `imports undo` say of a job that has ended."""
 
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from catalog_sync import terminal
 from catalog_sync.client.errors import ApiError
@@ -12,8 +10,6 @@ from catalog_sync.commands import change_text, row_errors
 if TYPE_CHECKING:
     from catalog_sync.client.client import Client
     from catalog_sync.client.models import CountsView, JobChangeView, JobView
-
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
 
 _FIELDS_WITH_EXAMPLES = 3
 _EXAMPLES_A_KIND = 3
@@ -104,8 +100,8 @@ def _tell_given_way(job: "JobView") -> None:
     stale, kept = job["counts"]["stale"], job["counts"]["kept"]
     if stale:
         terminal.warn(
-            f"left alone, as the catalog has newer data than this file: {terminal.counted(stale, 'item')}. "
-            f"The file is dated {job['asOf'][:19]}Z. To apply it all the same, push it with --overwrite-newer."
+            f"left alone, as the catalog has newer data than this file: {terminal.counted(stale, 'item')}. The file "
+            f"is dated {terminal.moment(job['asOf'])}. To apply it all the same, push it with --overwrite-newer."
         )
     if kept:
         terminal.note(

@@ -20,7 +20,6 @@ from catalog_sync.commands.progress import follow, progress
 def push(
     file: file_options.File,
     flags: ImportFlags,
-    dry_run: job_report.DryRun = False,
     as_of: Annotated[
         str | None,
         typer.Option(
@@ -42,7 +41,7 @@ def push(
         with progress() as stage:
             stage("Uploading")
             try:
-                job_id = client.imports.submit(file, as_of=data_time, dry_run=dry_run, **options)
+                job_id = client.imports.submit(file, as_of=data_time, **options)
             except OSError as error:
                 terminal.fail(f"{file}: {error.strerror}", terminal.Exit.WRONG_USE)
             if _modification_time(file) != modified:

@@ -74,6 +74,11 @@ class ErrorView(TypedDict):
     rawLine: str | None
 
 
+class FeedDeleted(TypedDict):
+    id: str
+    outcome: Literal["deleted"]
+
+
 class FeedFailedData(TypedDict):
     feedId: str
     url: str
@@ -88,6 +93,41 @@ class FeedFailedEvent(TypedDict):
     createdAt: str
     type: Literal["feed.failed"]
     data: FeedFailedData
+
+
+class FeedFile(TypedDict):
+    system: NotRequired[str | None]
+    format: NotRequired[str | None]
+    currency: NotRequired[str | None]
+    decimal: NotRequired[str | None]
+    map: NotRequired[dict[str, str] | None]
+    sheet: NotRequired[str | None]
+    encoding: NotRequired[str | None]
+    bySku: NotRequired[bool | None]
+    replace: NotRequired[bool | None]
+    name: NotRequired[str]
+
+
+class FeedRun(TypedDict):
+    at: str
+    outcome: Literal["imported", "unchanged", "failed"]
+    jobId: NotRequired[str]
+    error: NotRequired[str]
+
+
+FeedView = TypedDict(
+    "FeedView",
+    {
+        "id": str,
+        "url": str,
+        "status": Literal["active", "paused"],
+        "everyMinutes": int,
+        "nextRunAt": str | None,
+        "lastRun": FeedRun | None,
+        "import": dict[str, Any],
+        "createdAt": str,
+    },
+)
 
 
 FieldChange = TypedDict(
@@ -112,7 +152,6 @@ class FieldProblem(TypedDict):
 class FileRequest(TypedDict):
     """The upload is a shop's own file, gzipped or not."""
 
-    name: str
     system: NotRequired[str | None]
     format: NotRequired[str | None]
     currency: NotRequired[str | None]
@@ -122,12 +161,14 @@ class FileRequest(TypedDict):
     encoding: NotRequired[str | None]
     bySku: NotRequired[bool | None]
     replace: NotRequired[bool | None]
+    name: str
 
 
 class ImportEventData(TypedDict):
     jobId: str
     status: Literal["completed", "completed_with_errors", "failed", "cancelled"]
     counts: dict[str, int]
+    held: NotRequired[bool]
 
 
 class ItemEventData(TypedDict):
@@ -202,6 +243,12 @@ class JobView(TypedDict):
     createdAt: str
     startedAt: str | None
     finishedAt: str | None
+
+
+class LabelCount(TypedDict):
+    name: str
+    slug: NotRequired[str]
+    count: int
 
 
 class LabelView(TypedDict):
@@ -419,6 +466,11 @@ class WebhookView(TypedDict):
     createdAt: str
 
 
+class BrandList(TypedDict):
+    brands: list[LabelCount]
+    nextCursor: str | None
+
+
 class BulkResult(TypedDict):
     externalSystem: str | None
     externalId: str | None
@@ -430,6 +482,11 @@ class BulkResult(TypedDict):
     error: NotRequired[str]
     errorType: NotRequired[Literal["validation", "conflict", "duplicate", "database", "not_found"]]
     details: NotRequired[list[FieldProblem]]
+
+
+class CategoryList(TypedDict):
+    categories: list[LabelCount]
+    nextCursor: str | None
 
 
 class ChangeView(TypedDict):
@@ -452,6 +509,50 @@ class DeliveryList(TypedDict):
 class ErrorList(TypedDict):
     errors: list[ErrorView]
     nextCursor: str | None
+
+
+class FeedImport(TypedDict):
+    """The options of POST /imports, without asOf and fileSizeBytes."""
+
+    fields: NotRequired[list[str] | None]
+    owner: NotRequired[str | None]
+    release: NotRequired[bool | None]
+    dryRun: NotRequired[bool | None]
+    snapshot: NotRequired[SnapshotRequest | None]
+    overwriteNewer: NotRequired[bool | None]
+    maxSuspectPercent: NotRequired[float | None]
+    label: NotRequired[str | None]
+    file: NotRequired[FeedFile | None]
+
+
+class FeedList(TypedDict):
+    feeds: list[FeedView]
+    nextCursor: str | None
+
+
+FeedPatch = TypedDict(
+    "FeedPatch",
+    {
+        "url": NotRequired[str],
+        "everyMinutes": NotRequired[int],
+        "startAt": NotRequired[str | None],
+        "headers": NotRequired[dict[str, str] | None],
+        "import": NotRequired[FeedImport],
+        "status": NotRequired[Literal["active", "paused"]],
+    },
+)
+
+
+FeedRequest = TypedDict(
+    "FeedRequest",
+    {
+        "url": str,
+        "everyMinutes": int,
+        "startAt": NotRequired[str | None],
+        "headers": NotRequired[dict[str, str] | None],
+        "import": NotRequired[FeedImport],
+    },
+)
 
 
 class ImportEvent(TypedDict):
@@ -633,6 +734,12 @@ class JobList(TypedDict):
 
 class MediaList(TypedDict):
     media: list[Medium]
+    nextCursor: str | None
+
+
+class SearchPage(TypedDict):
+    items: list[ItemView]
+    total: int
     nextCursor: str | None
 
 

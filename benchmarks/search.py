@@ -1,24 +1,34 @@
-"""Search, and the log that feeds it. Run it with: python -m benchmarks.search [index] [http] [log]."""
+"""Search, and the log that feeds it. Run it with: python -m benchmarks.search [index] [http] [log] [history]."""
 
 import gzip
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
+from uuid import NAMESPACE_OID, uuid5
+
+from msgspec.structs import replace
 
 from benchmarks.products import products
 from benchmarks.rig import new_rig, table
 from catalog_core.aws.threads import in_batches
 from catalog_core.base.jsonio import dumps
-from catalog_core.changes.rules import change_of, in_segments
+from catalog_core.base.times import DAY
+from catalog_core.changes import postings
+from catalog_core.changes.records import Postings
+from catalog_core.changes.rules import SEGMENT_CHANGES, change_of, fingerprint
+from catalog_core.changes.store import ChangeLog
 from catalog_core.content.canonical import ItemKey
 from catalog_core.content.stored import Author, Stored
+from catalog_core.keys.service import authenticate
 from catalog_core.search.index import Index
 from catalog_core.search.queries import find, label_counts
 from catalog_core.search.records import Position
+from catalog_core.storage.record_store import RecordStore
 from catalog_sync import Client
 
 DISTINCT = 20_000
@@ -36,7 +46,7 @@ def stored(product: dict[str, Any], number: int) -> Stored:
     content |= {name: {"name": product[name]} for name in ("brand", "category")}
     content |= {"sku": f"SKU-{number:07}", "gtin13": str(7_890_000_000_000 + number), "groupId": f"g{number // 4}"}
     content["price"] = number * 7919 % 90_000 / 100
-    key, voop_id = ItemKey("erp", str(100_000 + number)), f"{hash(str(number)) & 2**64 - 1:x}" * 2
+    key, voop_id = ItemKey("erp", str(100_000 + number)), str(uuid5(NAMESPACE_OID, str(number)))
     return Stored(key=key, document=dumps(content), hash=str(number), voop_id=voop_id, version=1, updated_at=number)
 
 
@@ -141,13 +151,10 @@ def over_http(size: int = 100_000) -> None:
                 time.sleep(0.2)
             return time.perf_counter() - start
 
-        def wall_ms(path: str, **query: object) -> float:
-            def once() -> float:
-                start = time.perf_counter()
-                assert get(path, **query)["success"]
-                return 1000 * (time.perf_counter() - start)
-
-            return median(once() for _ in range(31))
+        def wall_ms(path: str, query: dict[str, object]) -> float:
+            start = time.perf_counter()
+            assert get(path, **query)["success"]
+            return 1000 * (time.perf_counter() - start)
 
         waits = [["the first, which builds the index", seconds_to_answer("/search")]]
         waits.append(["a cold function, from the checkpoint", seconds_to_answer("/brands")])
@@ -156,38 +163,85 @@ def over_http(size: int = 100_000) -> None:
         rows: list[list[object]] = []
         for name, query in searches(catalog).items():
             count = len(get("/search", limit=LIMIT, **query)["data"]["items"])
-            plain = wall_ms("/items", limit=count) if count > 1 else wall_ms("/items/erp/101234")
-            ours = wall_ms("/search", limit=LIMIT, **query)
+            plain_get = ("/items", {"limit": count}) if count > 1 else ("/items/erp/101234", {})
+            # In turns, since the machine's speed drifts.
+            pairs = [(wall_ms("/search", query | {"limit": LIMIT}), wall_ms(*plain_get)) for _ in range(31)]
+            ours, plain = map(median, zip(*pairs, strict=True))
             rows.append([name, count, ours, plain, round(ours / plain, 2)])
         table(f"A warm search of {size:,} items", "search, items, ms, a GET of as many ms, ratio", rows)
 
 
-def projector_alone() -> None:
-    """What the log costs the dispatcher, besides its three or four calls a batch."""
+def log_costs() -> None:
+    """One whole block of full segments, appended directly, so its postings are paid for too."""
     author = Author("3f9a1c07", "nightly", "01a2d4c9-26ee-7036-8245-bf65305ab881")
-    before = [stored(product, number) for number, product in enumerate(sample())]
-    after = [
-        Stored(
-            key=old.key, document=dumps(old.content() | {"price": at}), hash="new", voop_id=old.voop_id, author=author
+    catalog, count = sample(), postings.BLOCK * SEGMENT_CHANGES
+    items = [stored(catalog[number % DISTINCT], number) for number in range(count)]
+
+    def changed(old: Stored, content: dict[str, Any]) -> tuple[Stored, Stored]:
+        return old, replace(old, document=dumps(content), hash="new", version=2, author=author)
+
+    writes: dict[str, list[tuple[Stored | None, Stored]]] = {
+        "created": [(None, item) for item in items],
+        "price changed": [changed(old, old.content() | {"price": at % 977}) for at, old in enumerate(items)],
+        "every field changed": [changed(old, items[at - 5000].content()) for at, old in enumerate(items)],
+    }
+    with new_rig() as rig:
+
+        def append(catalog: str, pairs: list[tuple[Stored | None, Stored]]) -> None:
+            ChangeLog(rig.stack.runtime, catalog).append(change for pair in pairs if (change := change_of(*pair)))
+
+        rows: list[list[object]] = []
+        for at, (name, pairs) in enumerate(writes.items()):
+            rig.meter(billing=False)
+            start = time.process_time()
+            plain = rig.measure(count, partial(append, f"timed-{at}", pairs))
+            cpu = time.process_time() - start
+            rig.meter(billing=True)
+            counts = rig.measure(count, partial(append, f"billed-{at}", pairs)).counts
+            per_change = [1e6 * cpu, 1e6 * plain.emulator_cpu, counts["write units"], 1000 * counts["AWS calls"]]
+            rows.append([name, *(figure / count for figure in per_change)])
+    table("The log, for each change", "change, CPU µs, emulator CPU µs, write units, AWS calls a thousand", rows)
+
+
+def long_history(size: int = 1_000_000, nights: int = 90) -> None:
+    """Every item changes every night. Only this item's segments are written, and its bucket is filled directly."""
+    items = [stored(product, number) for number, product in enumerate(sample(SEGMENT_CHANGES))]
+    with new_rig() as rig:
+        key = rig.stack.address.apiKey
+        log = ChangeLog(rig.stack.runtime, authenticate(rig.stack.runtime, key).catalog)
+        for night in range(nights):
+            later = [replace(old, document=dumps(old.content() | {"stock": -night}), hash="new") for old in items]
+            later = [replace(new, version=night + 2, updated_at=night * DAY + new.updated_at) for new in later]
+            log.append(change for pair in zip(items, later, strict=True) if (change := change_of(*pair)))
+
+        in_block = postings.BLOCK * SEGMENT_CHANGES
+        others = Postings(
+            catalog=log.catalog,
+            bucket=fingerprint(*items[0].key) % postings.BUCKETS,
+            after=0,
+            kept_until=log.head().logged_at + DAY,
+            entries=bytes(postings.ENTRY.size * in_block // postings.BUCKETS),
         )
-        for at, old in enumerate(before)
-    ]
+        blocks = range(1, size * nights // in_block)
+        RecordStore(log.table, Postings).put_many([replace(others, after=block * postings.BLOCK) for block in blocks])
 
-    def figures(writes: list[tuple[Stored | None, Stored]]) -> list[float]:
-        def pack() -> int:
-            changes = (change for old, new in writes if (change := change_of(old, new)))
-            return sum(len(packed.body) + len(packed.marks) for packed in in_segments(changes))
+        def wall_ms(limit: int) -> float:
+            query = {"externalSystem": "erp", "externalId": items[0].key.id, "limit": str(limit)}
+            start = time.perf_counter()
+            answer = rig.http.get(f"{rig.url}/item/history", params=query, headers={"X-API-Key": key}).json()
+            assert len(answer["data"]["changes"]) == limit
+            return 1000 * (time.perf_counter() - start)
 
-        return [1000 * cpu_ms(pack, 3) / DISTINCT, pack() / DISTINCT]
-
-    rows = [
-        ["created", *figures([(None, item) for item in before])],
-        ["price changed", *figures(list(zip(before, after, strict=True)))],
-    ]
-    table("Packing a change for the log", "change, CPU µs, bytes", rows)
+        rows: list[list[object]] = [[limit, median(wall_ms(limit) for _ in range(9))] for limit in (20, nights)]
+    table(f"One item's history among {size:,} items that changed on {nights} nights", "changes, ms", rows)
 
 
-PARTS: dict[str, Callable[[], None]] = {"index": index_alone, "http": over_http, "log": projector_alone}
+PARTS: dict[str, Callable[[], None]] = {
+    "index": index_alone,
+    "http": over_http,
+    "log": log_costs,
+    "history": long_history,
+}
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:

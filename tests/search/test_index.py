@@ -12,7 +12,7 @@ from botocore.exceptions import ClientError
 from catalog_core.aws import threads
 from catalog_core.aws.dynamo import Key
 from catalog_core.base.errors import Unavailable
-from catalog_core.base.times import DAY, MINUTE
+from catalog_core.base.times import DAY, MINUTE, SECOND
 from catalog_core.changes.missed import log_missed_changes
 from catalog_core.search import folder, index, reader, store
 from catalog_core.search.folder import own_folder
@@ -119,6 +119,15 @@ def test_after_a_bulk_load_a_warm_function_takes_the_new_checkpoint(world, large
     assert total(large) is None
     world.settle()
     assert total(large) == 30
+
+
+def test_a_request_that_runs_out_of_time_leaves_the_rest_to_the_worker(world, large):
+    assert total(large) == 20
+    add(world, large, ["slow"])
+    world.before_call = lambda call: call.touches("ItemsTable") and world.clock.advance(20 * SECOND)
+    assert total(large) is None
+    world.settle()
+    assert total(large) == 21
 
 
 def scrambled(data):

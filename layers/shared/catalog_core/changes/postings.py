@@ -17,7 +17,7 @@ from catalog_core.storage.record_store import RecordStore
 BLOCK = 64
 BUCKETS = 512
 # A mark, and the place of its segment in the block.
-_ENTRY = struct.Struct("<IqB")
+ENTRY = struct.Struct("<IqB")
 # One item may have every change of a block, and a row holds 400 KB.
 _ENTRIES_IN_ROW = 20_000
 
@@ -38,7 +38,7 @@ def write_block(table: Table, after: int, segments: Sequence[Segment]) -> None:
     for segment in segments:
         place = segment.number - after
         for key_print, at in MARK.iter_unpack(segment.marks):
-            buckets.setdefault(key_print % BUCKETS, []).append(_ENTRY.pack(key_print, at, place))
+            buckets.setdefault(key_print % BUCKETS, []).append(ENTRY.pack(key_print, at, place))
     kept_until = max((segment.kept_until for segment in segments), default=0)
     rows = [
         Postings(
@@ -65,6 +65,6 @@ def sightings(table: Table, catalog: str, key: ItemKey, unindexed: Iterable[Segm
         if key_print == wanted
     }
     for row in RecordStore(table, Postings).partition(postings_partition(catalog, wanted % BUCKETS)):
-        entries = _ENTRY.iter_unpack(row.entries)
+        entries = ENTRY.iter_unpack(row.entries)
         found.update(Sighting(at, row.after + place) for key_print, at, place in entries if key_print == wanted)
     return found

@@ -8,7 +8,7 @@ from msgspec import Meta
 from catalog_core.content.canonical import ItemKey
 from catalog_core.search.index import ORDERS, Index
 from catalog_core.search.rules import LabelKind
-from catalog_core.search.terms import TALLIED, Facet, escaped, folded, gtin_facet, words_of
+from catalog_core.search.terms import TALLIED, Facet, folded, gtin_facet, words_of
 from catalog_core.search.views import LabelCount, SearchQuery
 
 _FACETS = {
@@ -72,7 +72,7 @@ def find(index: Index, query: SearchQuery, after: Hit | None, limit: int) -> Fou
     if text and not words:
         return Found([], 0)
     selection = _select(index, words, facets)
-    tiers = _by_relevance(selection, text, words, facets) if words and "sort" not in query else [selection]
+    tiers = _by_relevance(selection, text, words) if words and "sort" not in query else [selection]
     column = ORDERS[query.get("sort", "name")]
 
     hits: list[Hit] = []
@@ -124,12 +124,13 @@ def _is_rare(index: Index, match: str) -> bool:
     return not index.rows("SELECT 1 FROM finder WHERE finder MATCH ? LIMIT 1 OFFSET ?", match, few)
 
 
-def _by_relevance(selection: _Selection, text: str, words: Sequence[str], facets: Sequence[str]) -> list[_Selection]:
+def _by_relevance(selection: _Selection, text: str, words: Sequence[str]) -> list[_Selection]:
     """An exact SKU, ID or GTIN; then items with every word in their name; then the rest."""
-    is_code = _Test("instr(codes, ?)", [f" {escaped(text)} "])
+    code = Facet.CODE.of(text)
+    is_code = _Test("instr(terms, ?)", [f" {code} "])
     in_name = _each("instr(terms, ?) < name_length", [f" {word}" for word in words])
     return [
-        _Selection(_match([], [*words, *facets]), is_code, expected=1),
+        _Selection(_match([], [code]), selection.test & is_code, expected=1),
         selection._replace(test=selection.test & ~is_code & in_name),
         selection._replace(test=selection.test & ~is_code & ~in_name),
     ]

@@ -11,7 +11,7 @@ from catalog_core.aws.queue import Message
 from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.telemetry import logger
 from catalog_core.base.errors import Unavailable
-from catalog_core.base.times import HOUR, MINUTE
+from catalog_core.base.times import HOUR, MINUTE, SECOND
 from catalog_core.changes.records import Head
 from catalog_core.content.stored import Stored
 from catalog_core.search import folder
@@ -28,6 +28,8 @@ MOST_ITEMS = 20_000
 MOST_CHANGES = 20_000
 # Of up to 16 MB each.
 _MOST_PAGES = 4
+# Fewer changes can still take too long, if their items are very large.
+_MOST_TIME = 15 * SECOND
 # The worker saves a checkpoint once that would spare a cold function this much.
 ITEMS_WORTH_SAVING = 1_000
 CHANGES_WORTH_SAVING = 5_000
@@ -53,6 +55,7 @@ def ask_index(runtime: Runtime, catalog: str, question: Callable[[Index], T]) ->
 class _Reader:
     def __init__(self, runtime: Runtime, catalog: str) -> None:
         self._runtime = runtime
+        self._deadline = runtime.clock.now() + _MOST_TIME
         self._states = RecordStore(runtime.table("CHANGES"), IndexState)
         self._head, self._state = self._read_head_and_state(catalog)
         self._store = IndexStore(runtime, catalog, self._state.id)
@@ -78,8 +81,13 @@ class _Reader:
                 self._path.unlink(missing_ok=True)
                 if not isinstance(error, Unusable):
                     logger.warning("search index dropped", catalog=self._state.catalog, cause=type(error).__name__)
+            if self._is_late():
+                break
         self._ask_worker(is_large=True)
         raise Building
+
+    def _is_late(self) -> bool:
+        return self._runtime.clock.now() > self._deadline
 
     def _keep(self) -> None:
         if not self._path.exists():
@@ -102,6 +110,8 @@ class _Reader:
     def _answer(self, question: Callable[[Index], T]) -> T:
         with Index.opened(self._path) as index:
             for _ in self._store.catch_up(index, self._head, MOST_CHANGES):
+                if self._is_late():
+                    raise Unusable
                 folder.make_room(self._path, self._path.stat().st_size)
             answer = question(index)
             items = index.about().items

@@ -7,7 +7,7 @@ import msgspec
 
 from catalog_core.content.canonical import Document
 from catalog_core.content.stored import Stored
-from catalog_core.search.terms import Facet, escaped, folded, gtin_facet, words_of
+from catalog_core.search.terms import Facet, folded, gtin_facet, words_of
 
 LAYOUT = 1
 
@@ -39,8 +39,6 @@ class Entry(NamedTuple):
     terms: str
     # How many characters of `terms` the name takes.
     name_length: int
-    # The SKU, the ID and the GTINs, spaced in the same way.
-    codes: str
     # The JSON of the labels that it counts towards.
     labels: bytes
 
@@ -53,7 +51,7 @@ def entry_of(item: Stored) -> Entry:
     label_texts = [text for kind in _LABEL_FACETS for text in content.get(kind, {}).values()]
     other_text = " ".join([*codes, folded(" ".join([*label_texts, *content.get("tags", ())]))])
     name_terms = _spaced(words_of(name))
-    other_terms = _spaced([*words_of(other_text), *_facets(item, content, gtins)])
+    other_terms = _spaced([*words_of(other_text), *map(Facet.CODE.of, codes), *_facets(item, content, gtins)])
     price = content.get("price")
     return Entry(
         key=str(item.key),
@@ -63,7 +61,6 @@ def entry_of(item: Stored) -> Entry:
         by_newest=-item.updated_at,
         terms=name_terms + other_terms,
         name_length=len(name_terms),
-        codes=_spaced(map(escaped, codes)),
         labels=msgspec.json.encode([] if item.status == "archived" else _labels(content)),
     )
 

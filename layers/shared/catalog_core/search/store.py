@@ -17,7 +17,6 @@ from catalog_core.aws.threads import in_batches, side_by_side
 from catalog_core.changes.records import Head
 from catalog_core.changes.store import ChangeLog, Expired
 from catalog_core.content import rows
-from catalog_core.content.canonical import ItemKey
 from catalog_core.content.stored import Stored
 from catalog_core.items.store import ItemStore
 from catalog_core.search.index import Index
@@ -73,18 +72,15 @@ class IndexStore:
         if position.segments > head.last and position.segments > self._log.head().last:
             raise Unusable
 
+        items = ItemStore(self._runtime, self._catalog)
         segments = self._log.follow(position.segments, head.last)
         while some := list(islice(segments, _SEGMENTS_AT_ONCE)):
             keys = [change.key for changes in self._log.changes_in_each(some) for change in changes]
-            self._read_again(index, list(set(keys)))
+            for batch in in_batches(list(set(keys)), _ITEMS_AT_ONCE):
+                index.replace(batch, [item for item in items.read(batch).values() if item.hash])
+                yield
             position = Position(some[-1].number, position.changes + len(keys))
             index.move_to(position)
-            yield
-
-    def _read_again(self, index: Index, keys: Sequence[ItemKey]) -> None:
-        store = ItemStore(self._runtime, self._catalog)
-        for batch in in_batches(keys, _ITEMS_AT_ONCE):
-            index.replace(batch, [item for item in store.read(batch).values() if item.hash])
 
     def save_checkpoint(self, path: Path) -> None:
         with TemporaryFile() as packed:

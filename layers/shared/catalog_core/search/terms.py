@@ -22,18 +22,16 @@ class Facet(StrEnum):
     TAG = "_t"
     GROUP = "_g"
     GTIN = "_n"
+    # A whole SKU, ID or GTIN, folded.
+    CODE = "_x"
 
     def of(self, value: str) -> str:
-        return self + escaped(value)
+        """One token, which no other value has."""
+        return self + value.translate(_ESCAPES)
 
 
 # Many items share each of these, so the index keeps their counts.
 TALLIED = (Facet.STATUS, Facet.SYSTEM, Facet.MISSING, Facet.CATEGORY, Facet.BRAND, Facet.TAG)
-
-
-def escaped(value: str) -> str:
-    """As one token, which no other value has."""
-    return value.translate(_ESCAPES)
 
 
 def folded(text: str) -> str:

@@ -1,6 +1,6 @@
 """Brings a catalog's checkpoint up to date, or makes it anew. Only a search asks for this."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
@@ -69,8 +69,7 @@ class _Worker:
         size, now = path.stat().st_size, self._clock.now()
         saved = Checkpoint(layout=about.layout, position=about.position, size=size, saved_at=now)
         # Whether it is still too large for a request is learnt again, should the checkpoint be lost.
-        if not self._states.change(self._state, lambda s: replace(s, checkpoint=saved, is_large=False, busy_until=0)):
-            # The catalog was deleted in the meantime.
+        if not self._note(lambda state: replace(state, checkpoint=saved, is_large=False, busy_until=0)):
             self._store.delete_checkpoint()
 
     def _busily(self, steps: Iterable[T]) -> Iterator[T]:
@@ -81,4 +80,13 @@ class _Worker:
     def _stay_busy(self) -> None:
         until = self._clock.now() + _BUSY_FOR
         if self._state.busy_until < until - MINUTE:
-            self._state = self._states.change(self._state, lambda s: replace(s, busy_until=until)) or self._state
+            self._note(lambda state: replace(state, busy_until=until))
+
+    def _note(self, change: Callable[[IndexState], IndexState]) -> bool:
+        """False if the catalog has been deleted in the meantime, even if there is a new one of its name."""
+        own = self._state
+        stored = self._states.change(own, lambda state: change(state) if state.id == own.id else state)
+        if stored is None or stored.id != own.id:
+            return False
+        self._state = stored
+        return True

@@ -1,33 +1,39 @@
-"""Time and memory of `catalog-sync convert`. Run: python -m benchmarks.convert [ROWS ...]"""
+"""Time and memory of reading a table. Run: python -m benchmarks.convert [ROWS ...]"""
 
 import csv
-import os
 import random
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import count, islice, product
 from pathlib import Path
-
-from catalog_core.base.jsonio import loads
-from catalog_core.content.canonical import parse_item
 
 _WORDS = ("algodão", "linen", "oak", "steel", "café", "mug", "lamp", "shirt", "table", "blue", "small", "woven")
 _HEADERS = {
+    "short": "sku,name,price,stock,brand,ean,images",
     "plain": "id,sku,name,description,price,stock,weight (g),brand,category,tags,ean,images,Supplier,Shelf",
     "shopify": "Handle,Title,Body (HTML),Vendor,Type,Tags,Published,Option1 Name,Option1 Value,Variant SKU,"
     "Variant Grams,Variant Inventory Tracker,Variant Inventory Qty,Variant Inventory Policy,Variant Price,"
     "Variant Taxable,Variant Barcode,Image Src,Image Position,SEO Title,Variant Weight Unit,Status",
 }
-_PROGRAM = "from catalog_sync.main import main; main()"
+_PROGRAM = """
+import pathlib, resource, sys, time, bs4
+from catalog_core.files.options import ReadOptions
+from catalog_core.files.reader import read_file
+
+start = time.process_time()
+file = read_file(pathlib.Path(sys.argv[1]), ReadOptions(system="bench"), check=bool(sys.argv[2]))
+assert not any(entry.error for entry in file.entries)
+print(time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
+_MOST_LONG_ROWS = 400_000  # More of them pass the limit of a file's size.
 _RUNS = 3
 
 
 def write_csv(path: Path, rows: int, *, seed: int = 1, layout: str = "plain", image_base: str | None = None) -> None:
     """Writes `rows` items, the same for the same seed. Each has one image under `image_base`, if that is given."""
-    make = _plain_rows if layout == "plain" else _shopify_rows
+    make = {"short": _short_rows, "plain": _plain_rows, "shopify": _shopify_rows}[layout]
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(_HEADERS[layout].split(","))
@@ -72,43 +78,36 @@ def _shopify_rows(rng: random.Random, image_base: str | None) -> Iterator[list[o
             ]
 
 
-def _convert(source: Path, target: Path) -> tuple[float, float]:
-    """CPU seconds, and peak megabytes."""
-    command = [sys.executable, "-c", _PROGRAM, "convert", str(source), "--system", "bench"]
-    with target.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {' '.join(command)}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+def _short_rows(rng: random.Random, image_base: str | None) -> Iterator[list[object]]:
+    for number in count(1):
+        yield [
+            *(f"SKU-{number:07}", _words(rng, 4), _price(rng), rng.randrange(500), _words(rng, 1)),
+            *(7890000000000 + number, image_base and f"{image_base}/{number}.jpg"),
+        ]
 
 
-def _seconds_a_check(converted: Path) -> float:
-    with converted.open("rb") as lines:
-        payloads = [loads(line) for line in islice(lines, 5000)]
-    start = time.process_time()
-    for payload in payloads:
-        parse_item(payload, 0)
-    return (time.process_time() - start) / len(payloads)
+def _measure(source: Path, *, check: bool) -> tuple[float, float]:
+    """CPU seconds without the program's start, and peak megabytes."""
+    command = [sys.executable, "-c", _PROGRAM, str(source), "check" if check else ""]
+    seconds, peak = subprocess.run(command, capture_output=True, check=True, text=True).stdout.split()
+    return float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def main(sizes: list[int]) -> None:
-    print(f"CPU time, best of {_RUNS}. Times per row leave out the start, which is the time for one row.")
-    print("layout       rows  seconds  µs/row  beyond parse_item  peak MB")
+    print(f"CPU time, the best of {_RUNS} runs up to 100,000 rows. Checking is what convert adds to reading.")
+    print("layout        rows      MB  µs/row  µs/row checked  peak MB")
     with tempfile.TemporaryDirectory() as folder:
-        source, target = Path(folder, "products.csv"), Path(folder, "items.jsonl")
-
-        def measure(rows: int, layout: str) -> tuple[float, float]:
+        source = Path(folder, "products.csv")
+        for layout, rows in product(_HEADERS, sizes):
+            if layout != "short" and rows > _MOST_LONG_ROWS:
+                continue
             write_csv(source, rows, layout=layout, image_base="https://img.example.com")
-            return min(_convert(source, target) for _ in range(_RUNS))
-
-        for layout in _HEADERS:
-            start, _ = measure(1, layout)
-            for rows in sizes:
-                seconds, peak = measure(rows, layout)
-                each = (seconds - start) / rows * 1e6
-                beyond = each - min(_seconds_a_check(target) for _ in range(_RUNS)) * 1e6
-                print(f"{layout:8} {rows:8,} {seconds:8.2f} {each:7.0f} {beyond:18.0f} {peak:8.0f}")
+            runs = range(_RUNS if rows <= 100_000 else 1)
+            read, peak = min(_measure(source, check=False) for _ in runs)
+            checked, _ = min(_measure(source, check=True) for _ in runs)
+            size = source.stat().st_size / 2**20
+            print(f"{layout:8} {rows:9,} {size:7.0f} {read / rows * 1e6:7.0f} {checked / rows * 1e6:15.0f} {peak:8.0f}")
 
 
 if __name__ == "__main__":
-    main([int(size) for size in sys.argv[1:]] or [10_000, 100_000])
+    main([int(size) for size in sys.argv[1:]] or [10_000, 100_000, 1_000_000])

@@ -41,14 +41,14 @@ def test_help_imports_nothing_heavy():
     program = "from catalog_sync.main import main; main()"
     run = subprocess.run([sys.executable, "-X", "importtime", "-c", program, "--help"], capture_output=True, text=True)
     assert "convert" in run.stdout
-    assert not re.findall(r"\| +(boto3|pydantic|python_calamine|charset_normalizer|catalog_sync\.files)\b", run.stderr)
+    assert not re.findall(r"\| +(boto3|pydantic|python_calamine|bs4|lxml)\b", run.stderr)
 
 
-@pytest.mark.parametrize("layout", ["plain", "shopify"])
+@pytest.mark.parametrize("layout", ["short", "plain", "shopify"])
 def test_the_benchmark_writes_the_items_that_it_is_asked_for(tmp_path, layout):
     write_csv(tmp_path / "a.csv", 20, layout=layout, image_base="https://img.example.com")
     result = read_path(tmp_path / "a.csv")
-    assert (result.format, len(result.hashes)) == (layout, 20)
+    assert (result.format, len(result.hashes)) == (layout.replace("short", "plain"), 20)
 
 
 @pytest.mark.parametrize("session", re.findall(r"```console\n(.*?)```", PAGE, re.S), ids=lambda text: text.split()[2])
@@ -69,3 +69,9 @@ def test_the_python_in_the_docs():
     names = {}
     exec(example, names)
     assert [(item["externalId"], item["price"]) for item in names["items"]] == [("808950810", "9.00")]
+
+
+def test_the_options_and_the_export_load_no_reader():
+    program = "import sys, catalog_core.files.options, catalog_core.files.export; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"bs4", "lxml", "python_calamine", "catalog_core.files.reader"} & set(loaded)

@@ -120,7 +120,7 @@ def test_ordinary_values_are_written_plainly():
         media=[{"url": "https://img.example.com/1.jpg", "role": "primary"}, {"url": "https://img.example.com/2.jpg"}],
     )
     assert [row[field] for field in ("sku", "price", "stock", "brand", "tags", "options", "description", "media")] == [
-        *("PEN-01", "1.125", "-2", "Café", "a, b", "Nib: F", "Fine.\n- refillable"),
+        *("PEN-01", "1.1250", "-2", "Café", "a, b", "Nib: F", "Fine.\n- refillable"),
         "https://img.example.com/1.jpg | https://img.example.com/2.jpg",
     ]
     assert exported(PEN).startswith(b"\xef\xbb\xbfexternalSystem,externalId,")
@@ -135,3 +135,7 @@ def test_a_column_that_someone_added_joins_the_metadata(read):
     header, row = rows_of(exported(PEN | {"metadata": {"lot": 7}}))
     result = read(as_csv([[*header, "Shelf"], [*row, "B2"]]))
     assert result.field("metadata") == [{"lot": 7, "source": {"Shelf": "B2"}}]
+
+
+def test_a_number_that_a_spreadsheet_grouped_is_not_guessed(read):
+    assert "--decimal" in read(exported(PEN | {"stock": 1500}).replace(b"1500", b"1.500")).errors[0]

@@ -209,3 +209,12 @@ def test_a_plain_table_with_some_of_woocommerces_headers_stays_plain(read, table
 def test_a_variation_without_its_parents_column_clears_nothing_that_it_inherits(read):
     result = read("ID,Type,Name,Regular price,Categories\n1,variable,Pen,,Desk\n2,variation,Pen - F,3,\n")
     assert (list(result.items), result.covered) == (["2"], {"name", "price", "itemType"})
+
+
+def test_without_types_any_row_may_be_a_variation(read):
+    assert read("ID,Published,Regular price,Categories\n2,1,,\n").covered == {"status", "price"}
+
+
+@pytest.mark.parametrize("published", ["-1", "\u22121", "(1)", "1-", "2", "0", ""])
+def test_woocommerce_is_on_sale_only_where_published(read, published):
+    assert read(f"{WOO}1,simple,A,Pen,{published},,,,,\n").field("status") == ["draft"]

@@ -19,12 +19,13 @@ def product():
     [
         "\r\n\r\n".join(LINES).encode("utf-8-sig"),
         "\n".join(LINES).encode("utf-16"),
+        "\r".join(LINES),
         f"[{','.join(LINES)}]".encode("utf-8-sig"),
         f"[{','.join(LINES)}]".encode("utf-16"),
         "[\n" + ",\n".join(LINES) + "\n]",
         '{"items": [\n' + ",\n".join(LINES) + "\n]}",
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_lines_and_arrays_give_the_same_items(read, content):
     assert read(content, "items.txt").hashes == sample("items.jsonl").hashes
@@ -135,3 +136,8 @@ def test_variants_without_details_do_not_pass_in_silence(read, product):
 def test_the_mapper_moves_a_sku_that_repeats_in_one_product():
     items = shopify_items({"title": "Pen", "variants": [{"id": 1, "sku": "A"}, {"id": 2, "sku": "A"}]})
     assert [(item.get("sku"), item["itemCode"]) for item in items] == [(None, "A")] * 2
+
+
+def test_a_title_cannot_be_cleared(read):
+    result = read('{"title": null, "variants": [{"id": 1}]}', "a.json")
+    assert result.errors == ["product 1: name: is required (variant 1)"]

@@ -1,6 +1,7 @@
 """Which GTIN field a barcode belongs in."""
 
 import re
+from unicodedata import normalize
 
 GTIN_FIELDS = ("gtin8", "gtin12", "gtin13", "gtin14")
 _SEPARATORS = re.compile(r"[\s-]|[.,]00?$|[.,](?=\d{3}\b)")  # or a cell's number format
@@ -8,6 +9,8 @@ _SEPARATORS = re.compile(r"[\s-]|[.,]00?$|[.,](?=\d{3}\b)")  # or a cell's numbe
 
 def gtin_field(barcode: str) -> tuple[str, str] | None:
     """The field and its digits, or None for a code that is no GTIN."""
+    if not barcode.isascii():
+        barcode = normalize("NFKC", barcode[:100])  # full-width digits
     digits = barcode if barcode.isdigit() else _SEPARATORS.sub("", barcode)
     if not (digits.isascii() and digits.isdigit()):
         return None

@@ -53,6 +53,8 @@ class EntryMaker:
         try:
             if self.check_at is not None:
                 parse_item(payload, self.check_at, partial=covered is not None)
+                if covered and "name" in covered and not payload.get("name"):
+                    raise InvalidInput.at("name", "is required")
             line = line or dumps(payload)
         except InvalidInput as error:
             return self.failed(row, payload, map(self._in_columns, error.problems), covered)

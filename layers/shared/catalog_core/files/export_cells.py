@@ -31,6 +31,7 @@ _CONVERTED = re.compile(
 )
 # What does not survive in a text file, or in a spreadsheet.
 _FRAGILE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _COMMA = re.compile(",")
 
 
@@ -76,7 +77,10 @@ def _metadata(cell: str) -> dict[str, Any]:
 
 def _digits(number: Any) -> str:
     exact = Decimal(str(number))
-    return f"{exact:f}" if exact.adjusted() > -20 else ""
+    if exact.adjusted() <= -20:
+        return ""
+    digits = f"{exact:f}"
+    return digits + "0" if _LIKE_THOUSANDS.fullmatch(digits) else digits
 
 
 TEXT = Kind(str, _text)

@@ -6,7 +6,6 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from functools import partial
-from itertools import count
 from typing import Any, NamedTuple
 
 from msgspec import DecodeError, Raw
@@ -41,12 +40,21 @@ class JsonFile(NamedTuple):
 def open_json(source: Source, options: ReadOptions, named_as_lines: bool, warnings: Warnings) -> JsonFile:
     start = source.start(_START_BYTES)
     # JSON Lines in UTF-8 needs no decoding. So it can be larger than memory, and a bad byte fails only its line.
-    if options.encoding in (None, "utf-8") and b"\0" not in start[:4] and _is_lines(start, options, named_as_lines):
+    is_plain = options.encoding in (None, "utf-8") and b"\0" not in start[:4] and not _ends_lines_in_cr(start)
+    if is_plain and _is_lines(start, options, named_as_lines):
+        if source.exceeds(MAX_JSON_LINES_BYTES):
+            raise FileError(f"it holds more than {MAX_JSON_LINES_BYTES // 1024**3} GiB, unpacked; split it")
         return JsonFile("jsonl", partial(_line_values, source.open))
     data = as_text(source.whole(), options.encoding, warnings).encode(errors="replace")
+    if _ends_lines_in_cr(data):
+        data = data.replace(b"\r", b"\n")
     if _is_lines(data[:_START_BYTES], options, named_as_lines):
         return JsonFile("jsonl", partial(_line_values, partial(io.BytesIO, data)))
     return JsonFile("json", partial(_document_values, _split(data)))
+
+
+def _ends_lines_in_cr(data: bytes) -> bool:
+    return b"\n" not in data and b"\r" in data
 
 
 def _is_lines(start: bytes, options: ReadOptions, named_as_lines: bool) -> bool:
@@ -64,18 +72,9 @@ def _is_lines(start: bytes, options: ReadOptions, named_as_lines: bool) -> bool:
 
 
 def _line_values(open_stream: Callable[[], AbstractContextManager[io.BufferedIOBase]]) -> Iterator[Value]:
-    size = 0
     with open_stream() as stream:
-
-        def read_line() -> bytes:
-            nonlocal size
-            line = stream.readline(MAX_LINE_BYTES + len(b"\r\n"))
-            size += len(line)
-            if size > MAX_JSON_LINES_BYTES:
-                raise FileError(f"it holds more than {MAX_JSON_LINES_BYTES // 1024**3} GiB, unpacked; split it")
-            return line
-
-        for number, line in zip(count(1), iter(read_line, b"")):
+        read_line = partial(stream.readline, MAX_LINE_BYTES + len(b"\r\n"))
+        for number, line in enumerate(iter(read_line, b""), 1):
             if len(line) > MAX_LINE_BYTES and len(line.rstrip(b"\r\n")) > MAX_LINE_BYTES:
                 while line and not line.endswith(b"\n"):
                     line = read_line()

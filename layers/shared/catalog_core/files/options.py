@@ -39,11 +39,15 @@ MAP_TARGETS = (
 )
 
 NEEDS_SYSTEM = "give --system NAME: the shop or ERP that these products come from"
+_LONGEST_REFUSAL = 6000
 _DECIMAL_MARKS = {".": "point", "point": "point", "dot": "point", ",": "comma", "comma": "comma"}
 
 
 class FileError(Exception):
     """Nothing can be read from the file. The message names the cause."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message[:_LONGEST_REFUSAL])
 
 
 class WrongOption(FileError):

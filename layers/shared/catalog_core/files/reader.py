@@ -40,8 +40,8 @@ def read_file(path: Path, options: ReadOptions, *, name: str | None = None, chec
     `entries` streams an `Entry` for each product, once, and not always in the order of the rows. With `check`,
     `parse_item` has accepted each one that has no `error`. `warnings.messages()` is complete once they have run out.
 
-    Raises FileError where nothing can be read, and its subclass WrongOption where an option is wrong or needed. JSON
-    Lines can raise FileError from `entries` too; what came before it is then not the whole file.
+    Raises FileError where nothing can be read, and its subclass WrongOption where an option is wrong or needed.
+    That is before the first entry, so the entries are always those of the whole file.
     """
     options = checked_options(options)
     source, warnings = Source(path), Warnings()

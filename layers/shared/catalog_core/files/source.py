@@ -8,7 +8,7 @@ import weakref
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BufferedIOBase
+from io import SEEK_END, BufferedIOBase
 from pathlib import Path
 
 from catalog_core.files.entries import Warnings
@@ -17,6 +17,7 @@ from catalog_core.files.options import MAX_UNPACKED_BYTES, FileError, WrongOptio
 TOO_LARGE = (
     f"it holds more than {MAX_UNPACKED_BYTES // 1024**2} MB, unpacked; split it, or send its items as JSON Lines"
 )
+_BLOCK = 1024**2
 _GZIP = b"\x1f\x8b"
 # Latin-1 fits any bytes. It stands last so that the library does not go on to guess.
 _USUAL_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
@@ -53,6 +54,17 @@ class Source:
         if len(data) > MAX_UNPACKED_BYTES:
             raise FileError(TOO_LARGE)
         return data
+
+    def exceeds(self, size: int) -> bool:
+        """Goes through a gzip up to there, and so also finds one that is cut off."""
+        with self.open() as stream:
+            if not self._is_packed:
+                return stream.seek(0, SEEK_END) > size
+            while block := stream.read(_BLOCK):
+                size -= len(block)
+                if size < 0:
+                    return True
+        return False
 
     def _copy(self, pipe: BufferedIOBase) -> Path:
         with tempfile.NamedTemporaryFile(delete=False) as copy:

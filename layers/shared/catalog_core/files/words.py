@@ -71,7 +71,8 @@ def whole(cell: str) -> str:
 @lru_cache(maxsize=256)
 def status(cell: str, header: str = "") -> str | None:
     """Yes and no answer the header: yes is active under "Published", and archived under "Archived"."""
-    word = "" if cell.startswith("-") else fold(whole(cell))
+    # A number keeps its sign, however that is written: WooCommerce's -1 is not a yes.
+    word = whole(cell) if fold(whole(cell)).isdigit() else fold(cell)
     if word not in _YES and word not in _NO:
         return _STATUSES.get(word)
     asked = next((_STATUSES[each] for each in _words_of(header) if each in _STATUSES), "active")

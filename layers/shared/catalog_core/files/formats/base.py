@@ -17,6 +17,8 @@ from catalog_core.files.table import Table
 from catalog_core.files.vocabulary import Vocabulary
 
 _FORMATTED_NUMBER = re.compile(r"\d+[.,]00?|[1-9]\d{0,2}(?:[., ]\d{3})+")
+# For `usual_marks`. Few prices have three decimals, so 15.990 is left to its column.
+POINT_IN_MEASURES = dict.fromkeys(units.MEASURES, ".")
 
 
 class Format:
@@ -228,12 +230,3 @@ class Format:
 def _place(header: str) -> tuple[bool, list[int]]:
     """Of a numbered image column. Tiny has its own images, and then external ones."""
     return "externa" in header.lower(), [int(number) for number in re.findall(r"[0-9]{1,9}", header)]
-
-
-def everywhere(mark: str, *more_roles: str) -> dict[str, str]:
-    """For `usual_marks`."""
-    return dict.fromkeys((*NUMBER_ROLES, *more_roles), mark)
-
-
-# No price has three decimals, so 15.990 is left to its column.
-POINT_IN_MEASURES = dict.fromkeys(units.MEASURES, ".")

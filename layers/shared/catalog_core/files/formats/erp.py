@@ -7,8 +7,8 @@ from typing import ClassVar
 from catalog_core.files import units
 from catalog_core.files.cells import Row
 from catalog_core.files.draft import Draft
-from catalog_core.files.fields import measure
-from catalog_core.files.formats.base import Format, everywhere
+from catalog_core.files.fields import NUMBER_ROLES, measure
+from catalog_core.files.formats.base import Format
 
 HEADERS = {
     "externalId": "ID",
@@ -32,7 +32,7 @@ class ErpSheet(Format):
     fills: ClassVar[Mapping[str, tuple[str, ...]]] = {**Format.fills, "grossWeight": ("weight",)}
     number_roles = ("grossWeight",)
     usual_currency = "BRL"
-    usual_marks = everywhere(",", "grossWeight")
+    usual_marks: ClassVar[Mapping[str, str]] = dict.fromkeys((*NUMBER_ROLES, *number_roles), ",")
 
     def draft(self, row: Row) -> Draft:
         draft = super().draft(row)

@@ -9,7 +9,7 @@ from catalog_core.files import export_cells
 from catalog_core.files.cells import Row
 from catalog_core.files.draft import Draft, Read
 from catalog_core.files.export_cells import COLUMNS, JSON_MARK, METADATA_HEADER
-from catalog_core.files.formats.base import Format, everywhere
+from catalog_core.files.formats.base import POINT_IN_MEASURES, Format
 from catalog_core.files.formats.top import Top
 from catalog_core.files.options import ReadOptions
 from catalog_core.files.table import Table
@@ -21,7 +21,7 @@ class Exported(Format):
     name = "export"
     vocabulary = Vocabulary({field: column.header for field, column in COLUMNS.items()})
     fills: ClassVar[Mapping[str, tuple[str, ...]]] = {}
-    usual_marks = everywhere(".")
+    usual_marks = POINT_IN_MEASURES
 
     @staticmethod
     def recognises(top: Top) -> bool:

@@ -36,10 +36,5 @@ class Google(Plain):
     def recognises(top: Top) -> bool:
         return {"id", "title"} <= top.names and bool(top.names & _MARKS)
 
-    def arrange_columns(self) -> None:
-        # A feed has many attributes that are no fields, and none of them is worth a warning.
-        self.choose_stand_ins()
-        self.set_aside("status", words.status)
-        self.set_aside("itemType", words.item_type)
-        if "price" not in self.at:
-            self.stop_at_doubts()
+    def warn_of_unknown(self) -> None:
+        """A feed has many attributes that are no fields, and none is worth a warning."""

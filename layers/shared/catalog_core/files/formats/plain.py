@@ -19,15 +19,18 @@ class Plain(Format):
     more_pictures = re.compile(r"(?:url)?(?:da)?(?:image[mn]?|photo|foto|picture)(?:url|link)?\d{1,3}(?:url)?")
 
     def arrange_columns(self) -> None:
-        self.choose_stand_ins()
-        self.set_aside("status", words.status)
-        self.set_aside("itemType", words.item_type)
-        self.stop_at_doubts()
+        self._choose_stand_ins()
+        self._set_aside("status", words.status)
+        self._set_aside("itemType", words.item_type)
+        self._stop_at_doubts()
+        self.warn_of_unknown()
+
+    def warn_of_unknown(self) -> None:
         if unknown := [f'"{self.columns.names[index]}"' for index in self.columns.unknown()]:
             message = f"kept in metadata.source, unless --map gives a field: {', '.join(unknown)}"
             self.table.warnings.about_file(message)
 
-    def choose_stand_ins(self) -> None:
+    def _choose_stand_ins(self) -> None:
         columns, at = self.columns, self.at
         # A bare "Item" may be a code or a name.
         item_is_code = "#" in (columns.name("item") or "")
@@ -49,7 +52,7 @@ class Plain(Format):
         for role in STAND_IN_FOR:
             at.pop(role, None)
 
-    def set_aside(self, role: str, meaning: Callable[[str], str | None]) -> None:
+    def _set_aside(self, role: str, meaning: Callable[[str], str | None]) -> None:
         """A "Status" that holds only "In stock" and "Sold out" is not the item's status."""
         if role not in self.at or self.columns.is_mapped(role):
             return
@@ -68,7 +71,7 @@ class Plain(Format):
             f"{map_hint(column, 'description')}"
         )
 
-    def stop_at_doubts(self) -> None:
+    def _stop_at_doubts(self) -> None:
         """Guessing past such a column would leave items with no price, or put hidden ones on sale."""
         doubts = []
         for role, speaks in (("price", words.speaks_of_price), ("status", words.speaks_of_visibility)):

@@ -17,7 +17,7 @@ from catalog_core.files.words import fold
 
 _NOT_STOCKED = "notstocked"
 # A column of the product CSV is no location, though it may hold numbers.
-_NO_LOCATION = re.compile(r"^variant |metafields| / |price|position", re.IGNORECASE)
+_PRODUCT_HEADER = re.compile(r"metafields| / ", re.IGNORECASE)
 
 
 class ShopifyInventory(ByHandle):
@@ -45,11 +45,14 @@ class ShopifyInventory(ByHandle):
             return False
         if own.keys() & {"stock", "newCount"}:
             return True
-        others = [at for at, name in enumerate(top.header) if name and not ShopifyInventory.vocabulary.match(name)]
+        others = [index for index, name in enumerate(top.header) if _may_be_location(name)]
+        if not others or product.keys() - {*own, "name", "barcode"}:
+            return False
+        if top.names & {"hscode", "coo"}:
+            return True
         counts = [cell for index in others for cell in top.cells(index)]
-        are_locations = not any(at in product.values() or _NO_LOCATION.search(top.header[at]) for at in others)
-        has_marks = bool(top.names & {"hscode", "coo"})
-        return bool(others) and are_locations and (has_marks or (bool(counts) and all(map(_is_count, counts))))
+        is_products = any(_PRODUCT_HEADER.search(top.header[index]) for index in others)
+        return bool(counts) and all(map(_is_count, counts)) and not is_products
 
     def __init__(self, table: Table, options: ReadOptions) -> None:
         super().__init__(table, options)
@@ -124,8 +127,7 @@ class ShopifyInventory(ByHandle):
 
     def _locations(self) -> list[int]:
         header = self.columns.header
-        found = [at for at in self.columns.unknown() if not self.vocabulary.match(header[at])]
-        found = [at for at in found if not _NO_LOCATION.search(header[at])]
+        found = [index for index in self.columns.unknown() if _may_be_location(header[index])]
         if not found:
             raise WrongOption('no column holds the stock. Name one with --map "Column=stock"', "map")
         names = ", ".join(quoted(header[index]) for index in found)
@@ -135,3 +137,7 @@ class ShopifyInventory(ByHandle):
 
 def _is_count(cell: str) -> bool:
     return fold(cell) == _NOT_STOCKED or bool(readings(cell).values)
+
+
+def _may_be_location(header: str) -> bool:
+    return bool(header) and not header.lower().startswith("variant ") and not ShopifyInventory.vocabulary.match(header)

@@ -15,11 +15,10 @@ from catalog_core.files.formats.woocommerce_headers import ATTRIBUTES, VOCABULAR
 from catalog_core.files.numbers import Number
 from catalog_core.files.options import ReadOptions
 from catalog_core.files.table import Table
+from catalog_core.files.units import MEASURES
 
 _NOT_INHERITED = ("barcode", "price", "salePrice", "saleStart", "saleEnd", "stock")
-_INHERITED_FIELDS = frozenset(
-    {"name", "description", "status", "weight", "length", "width", "height", "category", "tags", "media", "brand"}
-)
+_FROM_THE_PARENT = frozenset({"description", "category", "brand", "tags", "media", "groupId", "options", *MEASURES})
 _TYPES_WITH_A_FIELD = frozenset({"simple", "variable", "variation", "grouped", "downloadable"})
 _LINE_BREAK = re.compile(r"\\?\\n")
 _FORMULA_GUARDS = ("'=", "'+", "'-", "'@", "'\t", "'\n", "'\\n")
@@ -95,8 +94,8 @@ class WooCommerce(Format):
         if "grouped" in types or "downloadable" in types:
             draft.payload.setdefault("itemType", "bundle" if "grouped" in types else "digital")
         draft.put_pictures(self.pictures(draft))
-        if parent is None and ("variation" in types or ("type" not in self.at and draft.peek("parent"))):
-            draft.unsaid = _INHERITED_FIELDS.union(["groupId", "options"]).difference(draft.payload)
+        if parent is None and self._may_be_variation(row, types):
+            draft.unsaid = _FROM_THE_PARENT.difference(draft.payload)
         return draft
 
     def tags(self, cell: str) -> list[str]:
@@ -140,6 +139,11 @@ class WooCommerce(Format):
     def _own_key(self, row: Row) -> str:
         """Also where items are matched by SKU."""
         return words.whole(self.cell(row, "externalId")) or f"sku:{self.sku(row)}"
+
+    def _may_be_variation(self, row: Row, types: frozenset[str]) -> bool:
+        if "type" in self.at:
+            return "variation" in types
+        return "parent" not in self.at or bool(self.cell(row, "parent"))
 
     def _shows_variations(self, parent: Row | None) -> bool:
         return parent is None or not self.cell(parent, "published") or _is_published(self.cell(parent, "published"))

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.api import direct
+from tests.support.live import eventually
 
 IN_BROWSER = {"Sec-Fetch-Site": "cross-site"}
 
@@ -56,6 +57,14 @@ def test_only_the_api_answers_to_another_host(small):
         assert direct().get(small.url + path, headers=headers).status_code == 403
     event = direct().post(small.url + "/api/echo", headers=headers).json()
     assert event["requestContext"]["domainName"] == f"127.0.0.1:{small.port}"
+
+
+def test_a_connection_that_its_client_has_closed_is_let_go(small):
+    before = small.process.num_fds()
+    for _ in range(50):
+        with direct() as session:
+            assert session.get(small.url + "/api/nothing").status_code == 404
+    eventually(lambda: small.process.num_fds() < before + 10, seconds=30)
 
 
 def test_a_chunked_body_has_the_same_limit(small):

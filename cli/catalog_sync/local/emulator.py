@@ -19,13 +19,11 @@ from pathlib import Path
 from threading import Thread
 from typing import Any
 
-from hypercorn.asyncio import serve
-from hypercorn.config import Config
-
 from catalog_sync.local.asgi import Message, Receive, Send
 from catalog_sync.local.disk import Disk
 from catalog_sync.local.folder import LOG, READY, RUNNING, STOPPED, LocalStackError
 from catalog_sync.local.front import Front
+from catalog_sync.local.internals.server import serve_until
 from catalog_sync.local.services import Services
 
 # For the requests that are under way at a stop. Background work carries on after the next start.
@@ -61,8 +59,7 @@ def _listen(port: int) -> socket.socket:
 
 async def _serve(services: Services, listener: socket.socket, wrap: Callable[[Any, Services], Any]) -> None:
     front, folder = Front(services, listener.getsockname()[1]), services.disk.folder
-    config, stop, loop = Config(), asyncio.Event(), asyncio.get_running_loop()
-    config.bind, config.keep_alive_timeout, config.keep_alive_max_requests = [f"fd://{listener.detach()}"], 75, 10**9
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
 
     async def app(scope: Message, receive: Receive, send: Send) -> None:
         try:
@@ -99,7 +96,7 @@ async def _serve(services: Services, listener: socket.socket, wrap: Callable[[An
 
     Thread(target=wait_for_parent, daemon=True).start()
     loop.add_signal_handler(signal.SIGTERM, stop.set)
-    await serve(wrap(app, services), config, shutdown_trigger=run_until_stopped)
+    await serve_until(run_until_stopped, wrap(app, services), listener)
 
 
 def _tell(line: str) -> None:

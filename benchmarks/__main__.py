@@ -4,7 +4,7 @@ import random
 from argparse import ArgumentParser
 from collections.abc import Callable
 
-from benchmarks import background, cold_start, convert, jobs, single, sync
+from benchmarks import background, cold_start, convert, jobs, search, single, sync
 from benchmarks.release import LAST_RELEASE, Release, unpacked
 
 SMALL, LARGE = 10_000, 100_000
@@ -26,6 +26,7 @@ def parts(release: Release, seed: int, through: list[str]) -> dict[str, Callable
         "media": background.media,
         "webhooks": background.webhooks,
         "convert": lambda: convert.main([SMALL, LARGE]),
+        **{f"search-{name}": part for name, part in search.PARTS.items()},
         "split": background.split_at_the_limit,
     }
 

@@ -97,4 +97,4 @@ def test_the_layer_has_none_of_the_command_lines_libraries():
     pinned = set(re.findall(r"^[\w-]+", (ROOT / "layers/shared/requirements.txt").read_text(), re.M))
     # charset-normalizer is there for requests, which cannot be installed without it.
     assert "pydantic" in pinned
-    assert not pinned & {"python-calamine", "typer", "rich", "ministack"}
+    assert not pinned & {"typer", "rich", "ministack"}

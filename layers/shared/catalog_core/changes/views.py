@@ -14,7 +14,7 @@ from catalog_core.content.payload import KeyPayload
 from catalog_core.content.stored import Author
 from catalog_core.items.item_view import ItemView
 from catalog_core.storage.paging import Limit, PageQuery
-from catalog_core.webhooks.rules import Event
+from catalog_core.webhooks.rules import Event, item_change
 
 LATEST = "latest"
 
@@ -66,7 +66,7 @@ class FeedPage(TypedDict):
 
 
 def change_view(catalog: str, change: Change) -> ChangeView:
-    event = Event(catalog, change.type, change.external_id, change.at, {}, f"{change.voop_id} {change.version}")
+    event = Event(catalog, change.type, change.external_id, change.at, {}, item_change(change.voop_id, change.version))
     return {
         "id": event.id,
         "type": change.type,

@@ -5,7 +5,7 @@ from catalog_core.content.canonical import changed_fields
 from catalog_core.content.differences import change_type
 from catalog_core.stream.batch import Batch, ItemChange
 from catalog_core.webhooks.publish import publish
-from catalog_core.webhooks.rules import Event
+from catalog_core.webhooks.rules import Event, item_change
 
 
 def project(runtime: Runtime, batch: Batch) -> None:
@@ -30,4 +30,4 @@ def event_of(catalog: str, change: ItemChange) -> Event:
         data["changedFields"] = changed_fields(old.content(), new.content())
     else:
         kind = "item.created" if new.hash else "item.deleted"
-    return Event(catalog, kind, item.key.id, new.updated_at, data, f"{item.voop_id} {item.version}")
+    return Event(catalog, kind, item.key.id, new.updated_at, data, item_change(item.voop_id, item.version))

@@ -42,6 +42,11 @@ class Event(NamedTuple):
         return dumps(head | {"createdAt": format_time(self.at), "data": self.data}).decode()
 
 
+def item_change(voop_id: str | None, version: int | None) -> str:
+    """The `change` of an item's event. The change log gives the same IDs."""
+    return f"{voop_id} {version}"
+
+
 class Webhook(Record, frozen=True, kw_only=True):
     kind = "webhook"
     catalog: str

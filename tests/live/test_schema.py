@@ -1,11 +1,11 @@
-"""Requests generated from our OpenAPI file get no 5xx, and no answer outside it."""
+"""Requests generated from our OpenAPI file get no 5xx and no answer outside it, and some valid ones succeed."""
 
 import json
 
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
-from hypothesis import strategies as st
+from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import (
     content_type_conformance,
@@ -28,12 +28,7 @@ CHECKS = [
     response_headers_conformance,
     response_schema_conformance,
 ]
-EXAMPLES = 25
-
-
-@pytest.fixture(scope="module")
-def shop(stack):
-    return new_catalog(stack)
+EXAMPLES = {GenerationMode.POSITIVE: 12, GenerationMode.NEGATIVE: 10}
 
 
 @pytest.fixture(scope="module")
@@ -46,35 +41,66 @@ def receiver():
 
 def things_that_exist(shop, receiver, path):
     """Generated IDs find nothing, so every other request names something real."""
-    shop.upsert(item(sku="A", price="1.5", category="Mugs", media=[{"url": receiver.url + "/a"}]))
+    shop.upsert(item(sku="A", price="1.5", category="Mugs", brand="Acme", media=[{"url": receiver.url + "/a"}]))
     real = {"externalSystem": "erp", "externalId": "1"}
     if "{sourceId}" in path:
         real["sourceId"] = eventually(lambda: shop.listed("/media?status=stored", "media"))[0]["sourceId"]
-    if "{jobId}" in path:
-        real["jobId"] = shop.imported([b"x"])["id"] if path.endswith("errors") else shop.uploaded([item()])
+    if path.endswith(("/errors", "{jobId}/changes", "/undo", "/apply")):
+        real["jobId"] = shop.imported([b"x", item(price=2)], dryRun=path.endswith("/apply"))["id"]
+    elif "{jobId}" in path:
+        real["jobId"] = shop.uploaded([item()])
+    if "{feedId}" in path:
+        real["feedId"] = shop.post("/feeds", {"url": receiver.url + "/a", "everyMinutes": 60}).data["id"]
     if "{webhookId}" in path:
         real["webhookId"] = shop.webhook(receiver.url + "/hook", ["webhook.test"])["id"]
         real["deliveryId"] = shop.post(f"/webhooks/{real['webhookId']}/test").data["id"]
     return real
 
 
+def make_plausible(case, real):
+    """Puts real things in the place of what no schema can describe: IDs, cursors, ETags and reachable URLs."""
+    for values in (case.path_parameters, case.query):
+        values.update({name: real[name] for name in values.keys() & real.keys()})
+    case.query.pop("cursor", None)
+    case.query.pop("voopId", None)
+    case.headers.pop("If-Match", None)
+    if case.method == "PATCH" and "/item" in case.path:
+        case.body.update({name: real[name] for name in case.body.keys() & real.keys()})
+
+
+def keep_on_loopback(body, receiver):
+    """The server would call a generated URL."""
+    if isinstance(body, dict):
+        if isinstance(body.get("url"), str) and ":" in body["url"]:
+            body["url"] = receiver.url + "/hook"
+        body = list(body.values())
+    for part in body if isinstance(body, list) else ():
+        keep_on_loopback(part, receiver)
+
+
 @pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.label)
-def test_generated_requests(shop, receiver, operation, record_property):
-    real, statuses, session = things_that_exist(shop, receiver, operation.path), [], direct()
-    cases = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
-    takes_input = operation.path != "/openapi.json"
+def test_generated_requests(stack, receiver, operation, record_property):
+    shop, session = new_catalog(stack), direct()
+    real = things_that_exist(shop, receiver, operation.path)
+    statuses = {mode: [] for mode in GenerationMode}
 
-    @settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
-    @given(st.one_of(cases[: 1 + takes_input]))
-    def send(case):
-        if len(statuses) % 2 == 0:
-            for values in (case.path_parameters, case.query):
-                if isinstance(values, dict):
-                    values.update({name: real[name] for name in values.keys() & real.keys()})
-        response = case.call(shop.url, session=session, headers={"Authorization": f"Bearer {shop.key}"})
-        statuses.append(response.status_code)
-        case.validate_response(response, checks=CHECKS)
+    def send_some(mode):
+        @settings(max_examples=EXAMPLES[mode], suppress_health_check=list(HealthCheck), phases=[Phase.generate])
+        @given(operation.as_strategy(generation_mode=mode))
+        def send(case):
+            if mode is GenerationMode.POSITIVE and len(statuses[mode]) % 4 != 3:
+                make_plausible(case, real)
+                if isinstance(case.body, dict) and "url" in case.body:
+                    case.body["url"] = receiver.url + "/hook"
+            keep_on_loopback(case.body, receiver)
+            response = case.call(shop.url, session=session, headers={"Authorization": f"Bearer {shop.key}"})
+            statuses[mode].append(response.status_code)
+            case.validate_response(response, checks=CHECKS)
 
-    send()
-    record_property("requests", len(statuses))
-    assert set(statuses) - {401, 403, 404}
+        send()
+
+    send_some(GenerationMode.POSITIVE)
+    if operation.path != "/openapi.json":
+        send_some(GenerationMode.NEGATIVE)
+    record_property("requests", sum(map(len, statuses.values())))
+    assert any(status < 300 for status in statuses[GenerationMode.POSITIVE]), "every valid request was refused"

@@ -131,6 +131,13 @@ def test_only_narrows_and_replace_widens(push, live):
     assert push("id,name,price,stock\n1,Mug,2,2\n", "--replace").stdout.endswith("brand: 1 cleared\n")
 
 
+def test_a_file_of_skus_that_finds_no_key_is_told_of_by_sku(push, live):
+    live.upsert(item(sku="MUG"))
+    assert push("sku,price\nMUG,2\n").stderr.endswith("push it with --by-sku.\n")
+    followed = push("sku,price\nMUG,2\nCUP,3\n", "--by-sku")
+    assert (live.read()["price"], "--by-sku" in followed.stderr) == (2, False)
+
+
 def priced(count, price):
     return "id,name,price\n" + "".join(f"{number},Mug,{price}\n" for number in range(count))
 

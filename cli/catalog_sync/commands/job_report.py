@@ -92,8 +92,15 @@ def _tell_errors(client: "Client", job: "JobView") -> None:
         terminal.error(f"{unlisted:,} more failed. The server lists only the first {len(errors):,} errors of a job.")
     if len(of_items) > row_errors.MAX_LISTED:
         terminal.note(f"To list the errors: catalog-sync imports errors {job['id']}")
+    if _took_skus_for_ids(job) and any(error["errorType"] == "not_found" and not error["sku"] for error in errors):
+        terminal.note("The file has no ID column. To find its items by SKU, in any system, push it with --by-sku.")
     for refusal in refusals:
         terminal.error(f"snapshot: {_with_option_names(refusal['errorMessage'])}")
+
+
+def _took_skus_for_ids(job: "JobView") -> bool:
+    fields = {column["field"] for column in job["columns"]}
+    return job["format"] == "plain" and "sku" in fields and "externalId" not in fields
 
 
 def _tell_given_way(job: "JobView") -> None:

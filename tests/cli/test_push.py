@@ -213,7 +213,7 @@ def test_every_format_and_its_export_push_back_unchanged(cli, live):
     result = cli("push", "all.jsonl", "--json")
     (counts,) = result.objects()
     assert (result.exit_code, result.stderr) == (0, "")
-    assert counts["unchanged"] == counts["total"] == len(live.items()) > 10
+    assert counts["unchanged"] == counts["total"] == len(live.listed("/items", "items")) > 10
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@
 import re
 from unicodedata import normalize
 
-GTIN_FIELDS = ("gtin8", "gtin12", "gtin13", "gtin14")
+_BY_LENGTH = {length: f"gtin{length}" for length in (8, 12, 13, 14)}
+GTIN_FIELDS = tuple(_BY_LENGTH.values())
 _SEPARATORS = re.compile(r"[\s-]|[.,]00?$|[.,](?=\d{3}\b)")  # or a cell's number format
 
 
@@ -17,7 +18,7 @@ def gtin_field(barcode: str) -> tuple[str, str] | None:
     # A spreadsheet drops a UPC's leading zero. The check digit tells that from some other code of 11 digits.
     if len(digits) == 11 and _check_digit_passes(digits):
         digits = "0" + digits
-    return (f"gtin{len(digits)}", digits) if len(digits) in (8, 12, 13, 14) else None
+    return (_BY_LENGTH[len(digits)], digits) if len(digits) in _BY_LENGTH else None
 
 
 def _check_digit_passes(digits: str) -> bool:

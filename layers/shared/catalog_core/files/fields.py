@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from decimal import Decimal
-from functools import partial
+from functools import lru_cache, partial
 
 from catalog_core.files import units, values, words
 from catalog_core.files.barcodes import GTIN_FIELDS, gtin_field
@@ -70,7 +70,12 @@ def measure(table: Table, field: str, factor: Decimal, _draft: Draft, cell: str,
         factor = units.MEASURES[field][words.fold(label)]
     if number and number < 0:
         raise ValueError("must not be negative")
-    return tidy(number * factor) if number else None
+    return _converted(number, factor) if number else None
+
+
+@lru_cache(maxsize=8192)
+def _converted(number: Number, factor: Decimal) -> Number:
+    return tidy(number * factor)
 
 
 def _header_unit(table: Table, field: str) -> Decimal:

@@ -111,14 +111,21 @@ class _Reading:
                 self._table.warnings.about_row(draft.row, self._form.columns.names[index], message)
         for index in self._table.number_columns:
             if left[index]:
-                with suppress(ValueError):
-                    number, label = self._table.number(left[index], index)
-                    if number is not None and not label:
-                        left[index] = str(number)
+                left[index] = self._in_one_spelling(left[index], index)
         source = {name: _TRUTH.get(cell) or str(cell) for name, index in self._by_name if (cell := left[index])}
+        if "metadata" not in draft.payload:
+            draft.payload["metadata"] = {"source": source}
+            return
         # Only an export has metadata of its own, and then these are columns that someone added to it.
-        metadata = draft.payload.setdefault("metadata", {})
+        metadata = draft.payload["metadata"]
         if not isinstance(metadata, dict) or not isinstance(metadata.setdefault("source", {}), dict):
             draft.refuse(draft.at["metadata"], 'needs an object under "source", to keep the unknown columns in')
         else:
             metadata["source"].update(source)
+
+    def _in_one_spelling(self, cell: str, index: int) -> str:
+        with suppress(ValueError):
+            number, label = self._table.number(cell, index)
+            if number is not None and not label:
+                return str(number)
+        return cell

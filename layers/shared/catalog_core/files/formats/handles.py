@@ -1,14 +1,15 @@
 """Tables with a row for each variant. A product's rows share its handle, and its own cells are on the first."""
 
+import pickle
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 from typing import ClassVar
 
 from catalog_core.files import values
 from catalog_core.files.cells import Row
 from catalog_core.files.draft import Draft, Read
-from catalog_core.files.fields import by_rule
 from catalog_core.files.formats.base import Format
 from catalog_core.files.options import ReadOptions, WrongOption
 from catalog_core.files.table import Table
@@ -43,7 +44,7 @@ class ByHandle(Format):
         ]
 
     def own_readers(self) -> dict[str, Read | None]:
-        return {"sku": by_rule(lambda cell: values.code(unmarked(cell)) or None)}
+        return {"sku": lambda _draft, cell, _index: values.code(unmarked(cell)) or None}
 
     def other_columns(self) -> dict[int, str]:
         return dict.fromkeys(self.option_columns, "options")
@@ -66,19 +67,21 @@ class ByHandle(Format):
         return key
 
     def sku(self, row: Row) -> str:
-        return unmarked(super().sku(row))
+        return unmarked(values.unwrapped(self.cell(row, "sku")))
 
     def drafts(self, rows: Iterable[Row]) -> Iterator[Draft]:
-        # A sorted sheet scatters a product's rows, so each product is held until its last one.
-        products: defaultdict[str, list[Row]] = defaultdict(list)
-        for row in rows:
-            handle = row.cells[self.handle]
+        # A sorted sheet scatters a product's rows. They wait for its last one, packed to save memory.
+        waiting: defaultdict[str, list[bytes]] = defaultdict(list)
+        for handle, adjacent in groupby(rows, key=lambda row: row.cells[self.handle]):
             if not handle:
-                yield self.refused(row, "is blank, and it names the product")
+                yield from (self.refused(row, "is blank, and it names the product") for row in adjacent)
                 continue
-            products[handle].append(row)
-            if row.number == self._last_rows[handle]:
-                yield from self.product(products.pop(handle))
+            run = list(adjacent)
+            if run[-1].number < self._last_rows[handle]:
+                waiting[handle].append(pickle.dumps([(row.number, row.cells) for row in run]))
+                continue
+            earlier = [Row(*row) for packed in waiting.pop(handle, ()) for row in pickle.loads(packed)]
+            yield from self.product(earlier + run)
 
     def product(self, rows: list[Row]) -> Iterator[Draft]:
         first = self.first_of(rows)

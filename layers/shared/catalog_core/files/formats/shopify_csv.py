@@ -15,7 +15,7 @@ from catalog_core.files.numbers import Number, readings
 from catalog_core.files.options import ReadOptions
 from catalog_core.files.table import Table
 from catalog_core.files.vocabulary import Vocabulary
-from catalog_core.files.words import fold, folded
+from catalog_core.files.words import folded
 
 _PICTURE_ROLES = ("position", "alt")
 _LAST = Decimal("Infinity")
@@ -85,7 +85,10 @@ class ShopifyCsv(ByHandle):
         return super().other_columns() | dict.fromkeys(self._picture_columns, "media")
 
     def is_item(self, row: Row) -> bool:
-        return any(map(row.cells.__getitem__, self._variant_columns))
+        for index in self._variant_columns:  # noqa: SIM110, since any() takes three times as long, on every row
+            if row.cells[index]:
+                return True
+        return False
 
     def product(self, rows: list[Row]) -> Iterator[Draft]:
         first = self.first_of(rows)
@@ -106,13 +109,13 @@ class ShopifyCsv(ByHandle):
         if url := draft.take("variantImage"):
             pictures = [Picture(url, "", draft.row, self.at["variantImage"]), *pictures]
         draft.put_pictures(pictures)
-        if any(map(draft.cells.__getitem__, self.columns.media)):
-            for index in self._picture_columns:
+        for url_column in self.columns.media:
+            for index in self._picture_columns if draft.cells[url_column] else ():
                 draft.left[index] = ""
 
     def _status(self, draft: Draft, cell: str, index: int) -> str:
         # An unlisted product is on sale, to those who have the link.
-        return "active" if fold(cell) == "unlisted" else fields.status(draft, cell, index)
+        return "active" if cell.lower() == "unlisted" else fields.status(draft, cell, index)
 
     def _stock(self, draft: Draft, cell: str, index: int) -> Number | None:
         if "tracker" in self.at and not draft.peek("tracker"):
@@ -127,6 +130,8 @@ class ShopifyCsv(ByHandle):
                 if url := row.cells[index]:
                     position = readings(self.cell(row, "position")).values.get(".", _LAST)
                     ranked.append((position, len(ranked), Picture(url, self.cell(row, "alt"), row.number, index)))
+        if len(ranked) == 1:
+            return [ranked[0][2]]
         # Each variant goes through the list, so it must not grow with the rows. One too many fails them.
         distinct: dict[str, Picture] = {}
         for _, _, picture in sorted(ranked):

@@ -129,7 +129,7 @@ def test_variants_without_details_do_not_pass_in_silence(read, product):
         shopify_items(product)
     assert (len(refusal.value.items), refusal.value.missing) == (2, ["77"])
     result = read(json.dumps(product), "a.json")
-    assert (len(result.items), result.entries[-1].key) == (2, ("shop", "77"))
+    assert (len(result.items), result.entries[-1].key, result.entries[-1].fields) == (2, ("shop", "77"), set())
     assert result.errors == ['product 1: the variant 77 is in "variant_gids", but has no details']
 
 

@@ -12,7 +12,7 @@ from catalog_core.content.canonical import ItemKey, parse_item, readable_key, re
 
 MAX_LINE_BYTES = 1024**2
 TOO_LONG = "a line must be at most 1 MB, and an item at most 256 KB of JSON"
-MAX_WARNINGS = 50
+MAX_WARNINGS = 40
 MAX_MESSAGE = 1000
 _WARNINGS_A_COLUMN = 10
 _ROWS_LISTED = 20

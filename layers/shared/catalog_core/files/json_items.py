@@ -48,6 +48,7 @@ class _Reading:
         self._options = options
         self._warnings = warnings
         self._maker = maker
+        self._is_whole = not options.by_sku  # whether entries stand for whole items
 
     def items(self) -> Iterator[Entry]:
         defaults = {"externalSystem": self._options.system, "currency": self._options.currency}
@@ -70,6 +71,7 @@ class _Reading:
                 yield self._maker.entry(number, payload, None, line)
 
     def variants(self) -> Iterator[Entry]:
+        self._is_whole = self._options.replace
         skus = RepeatedSkus()
         for _, product, _ in self._values():
             with suppress(ValueError):
@@ -102,7 +104,7 @@ class _Reading:
         else:
             if warning := skus.demote(item):
                 self._warnings.about_row(number, None, warning)
-            entry = self._maker.entry(number, item, None if self._options.replace else _shared(item.fields))
+            entry = self._maker.entry(number, item, None if self._is_whole else _shared(item.fields))
         if entry.error:
             return entry._replace(error=RowError(None, f"{entry.error.message} (variant {identifier[:60]})"))
         return entry
@@ -115,7 +117,9 @@ class _Reading:
         return self._maker.entry(number, payload, _shared(tuple(field for field in fields if field not in _SKU_FIELDS)))
 
     def _failed(self, number: int, payload: dict[str, Any], cause: object) -> Entry:
-        return self._maker.failed(number, payload, [RowError(None, str(cause))])
+        return self._maker.failed(
+            number, payload, [RowError(None, str(cause))], None if self._is_whole else frozenset()
+        )
 
 
 @lru_cache(maxsize=256)

@@ -12,7 +12,7 @@ serve: .venv/app.ok
 	$(BIN)/catalog-sync serve
 
 test: .venv/dev.ok
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 # Deploys the build to the emulator, and runs it under AWS's runtime emulator. Needs Linux and Python 3.13.
 test-deploy: .venv/dev.ok .venv/lambda.ok build

@@ -922,7 +922,9 @@ Resources:
               Resource: !GetAtt ChangesTable.Arn
             - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:PutItem], Resource: !GetAtt FeedsTable.Arn}
             - {Effect: Allow, Action: s3:ListBucketVersions, Resource: !GetAtt ImportsBucket.Arn}
-            - {Effect: Allow, Action: s3:DeleteObjectVersion, Resource: !Sub "${ImportsBucket.Arn}/*"}
+            - Effect: Allow
+              Action: [s3:DeleteObject, s3:DeleteObjectVersion]
+              Resource: !Sub "${ImportsBucket.Arn}/*"
             - {Effect: Allow, Action: s3:PutObject, Resource: !Sub "${SetAsideBucket.Arn}/*"}
             - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt SetAsideBucket.Arn}
             - Effect: Allow

@@ -16,9 +16,11 @@ from tests.support.origin import file, png, status
 ROUTES = [(e.route.method, re.sub(r"{\w+}", "x", e.route.path)) for e in endpoints().values()]
 
 
-def allowed_by_contract(method, path, scopes):
-    if path.startswith("/imports"):
-        writes = method == "POST" and not path.endswith("/cancel")
+def is_allowed(method, path, scopes):
+    if path == "/imports/x/changes":
+        return {"bulk_import:manage", "catalog:read"} <= set(scopes)
+    if path.startswith(("/imports", "/feeds")):
+        writes = method in ("POST", "PATCH") and not path.endswith("/cancel")
         return "bulk_import:manage" in scopes and (not writes or "catalog:write" in scopes)
     if path.startswith("/webhooks") and "webhook:manage" in scopes:
         return True
@@ -29,7 +31,7 @@ def allowed_by_contract(method, path, scopes):
 def test_each_route_asks_for_its_scopes(world, scopes):
     api = world.catalog(scopes=scopes)
     allowed = {route for route in ROUTES if api.call(*route).status != 403}
-    assert allowed == {route for route in ROUTES if allowed_by_contract(*route, scopes)}
+    assert allowed == {route for route in ROUTES if is_allowed(*route, scopes)}
 
 
 @pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer vpk_live_" + "0" * 32}, {"X-API-Key": "é"}])

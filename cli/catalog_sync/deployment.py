@@ -29,7 +29,12 @@ class LocalSession:
         self._session.set_credentials("test", "test")
 
     def client(self, service: str, config: Any = None) -> Any:
-        local = Config(proxies={}, defaults_mode="legacy", use_fips_endpoint=False, use_dualstack_endpoint=False)
+        local = Config(
+            proxies={},
+            defaults_mode="legacy",  # type: ignore[arg-type]  # The stub has it as a bool.
+            use_fips_endpoint=False,
+            use_dualstack_endpoint=False,
+        )
         config = (config or Config()).merge(local)
         return self._session.create_client(service, "us-east-1", endpoint_url=self._endpoint, config=config)
 

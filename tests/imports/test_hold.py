@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import pytest
 
+from catalog_core.base.errors import Unavailable
 from catalog_core.base.times import DAY
 from catalog_core.imports import guards, listings, split
 from catalog_core.keys.service import create_key
@@ -152,6 +153,16 @@ def test_working_files_go_when_a_job_ends_and_its_upload_unless_it_may_be_applie
     assert files_of(world) == [f"{job['id']}/upload.jsonl" for job in (dry, held)]
     api.applied(dry), api.applied(held)
     assert files_of(world) == []
+
+
+def test_a_clean_up_that_fails_holds_up_no_job(world, api):
+    def refuse(call):
+        if call.operation == "delete_objects":
+            raise Unavailable
+
+    world.before_call = refuse
+    assert [api.imported(GOOD)["status"] for _ in range(2)] == ["completed"] * 2
+    assert files_of(world)
 
 
 def test_an_error_type_of_voops_is_accepted(api):

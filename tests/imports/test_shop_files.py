@@ -74,9 +74,10 @@ def test_a_bad_row_protects_its_item_in_a_snapshot(api):
         (b"", {}, {}, "empty", None),
         (gzip.compress(b"id,name\n1,Mug\n" * 50)[:-12], {}, {}, "cut off", None),
         (b"id,name\n1,Mug\n", {"system": None}, {}, "--system", "system"),
+        (b"sku,price\nA,1\n", {"system": None}, {}, "--by-sku", "system"),
         (jsonl([item()]), {"name": "items.jsonl"}, {"owner": "pos"}, "--only", "fields"),
     ],
-    ids=["empty", "cut off", "no system", "no fields"],
+    ids=["empty", "cut off", "no system", "only SKUs", "no fields"],
 )
 def test_a_file_that_cannot_be_read_fails_its_job(api, content, file, options, cause, wrong_option):
     job = pushed(api, content, options, **file)

@@ -56,7 +56,7 @@ def read_options(
     from catalog_core.files.options import ReadOptions, WrongOption, checked_options
 
     given = ReadOptions(
-        system, file_format, currency, decimal, _parse_maps(maps or []), sheet, encoding, by_sku, replace
+        system, file_format, currency, decimal, parse_maps(maps or []), sheet, encoding, by_sku, replace
     )
     try:
         return checked_options(given)
@@ -64,7 +64,7 @@ def read_options(
         terminal.fail(str(error), terminal.Exit.WRONG_USE)
 
 
-def _parse_maps(maps: list[str]) -> dict[str, str]:
+def parse_maps(maps: list[str]) -> dict[str, str]:
     parsed: dict[str, str] = {}
     for given in maps:
         column, _, field = (part.strip() for part in given.rpartition("="))

@@ -68,7 +68,7 @@ class ImportFlags:
             "format": self.file_format,
             "currency": self.currency,
             "decimal": self.decimal,
-            "map": file_options._parse_maps(self.maps or []),
+            "map": file_options.parse_maps(self.maps or []),
             "sheet": self.sheet,
             "encoding": self.encoding,
             "bySku": self.by_sku,

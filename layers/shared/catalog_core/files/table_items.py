@@ -21,7 +21,9 @@ _TRUTH = {
 def table_entries(form: Format, coverage: Coverage, check_at: int | None) -> Iterator[Entry]:
     """The first pass is made at once, so that its refusals come before any entry."""
     if not (form.options.system or form.options.by_sku or "externalSystem" in form.at):
-        raise WrongOption(NEEDS_SYSTEM, "system")
+        only_updates = "sku" in form.at and "name" not in form.at
+        other_way = "; or --by-sku, to update the items that have these SKUs" if only_updates else ""
+        raise WrongOption(NEEDS_SYSTEM + other_way, "system")
     reading = _Reading(form, coverage, EntryMaker(coverage.headers, form.options.by_sku, check_at))
     reading.survey()
     return reading.entries()

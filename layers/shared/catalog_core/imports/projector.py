@@ -1,9 +1,12 @@
 """What follows from a change of a job: its next tasks are queued, and at its end, its event and a clean-up."""
 
 import msgspec
+from botocore.exceptions import ClientError
 
 from catalog_core.aws.queue import Message
 from catalog_core.aws.runtime import Runtime
+from catalog_core.aws.telemetry import logger
+from catalog_core.base.errors import Unavailable
 from catalog_core.imports.job import Job
 from catalog_core.imports.rules import tasks_to_queue
 from catalog_core.imports.views import counts_view
@@ -27,7 +30,15 @@ def project(runtime: Runtime, batch: Batch) -> None:
         if new.finished_at and not (old and old.finished_at) and not new.options.dry_run:
             publish(runtime, new.catalog, [_event_of(new, new.finished_at)])
         if _is_at_rest(new) and not (old and _is_at_rest(old)):
-            Workspace(runtime, new).clear()
+            _clear(runtime, new)
+
+
+def _clear(runtime: Runtime, job: Job) -> None:
+    try:
+        Workspace(runtime, job).clear()
+    except (Unavailable, ClientError):
+        # The bucket expires what is left. Failing the batch would hold up every other job.
+        logger.exception("working files not deleted", job_id=job.id)
 
 
 def _is_at_rest(job: Job) -> bool:

@@ -1,0 +1,61 @@
+"""What a page's function gives back. `responses.py` makes HTTP of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from catalog_core.base.errors import CatalogError, Conflict, InvalidInput, PreconditionFailed, Unprocessable
+
+# What the person at a form can put right.
+MISTAKES = (InvalidInput, Conflict, PreconditionFailed, Unprocessable)
+
+
+@dataclass(frozen=True)
+class Page:
+    template: str
+    context: Mapping[str, Any] = field(default_factory=dict)
+    # What a form's fields start with, or what was typed into them.
+    values: Mapping[str, str] = field(default_factory=dict)
+    # Why the form was refused. A problem whose path names a field appears beside it.
+    error: Exception | None = None
+    # Where its script may send a file.
+    uploads_to: str | None = None
+
+
+@dataclass(frozen=True)
+class Redirect:
+    """Every form that succeeds ends with one, so that a reload does nothing twice."""
+
+    path: str
+    notice: str | None = None
+    secret: str | None = None
+    # The new token of the browser's session, or "" for none.
+    session_token: str | None = None
+
+
+@dataclass(frozen=True)
+class Data:
+    """For the console's script."""
+
+    values: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class File:
+    content_type: str
+    text: str
+
+
+Answer = Page | Redirect | Data | File
+
+
+def confirmation(question: str, consequence: str, button: str, back: str, **hidden: str) -> Page:
+    """Its form is sent to the address that showed it."""
+    context = {"question": question, "consequence": consequence, "button": button, "back": back, "hidden": hidden}
+    return Page("confirm.html", context)
+
+
+def problems_of(error: Exception | None) -> dict[str, str]:
+    """By the name of a form's field: the first part of a problem's path."""
+    problems = error.problems if isinstance(error, CatalogError) else ()
+    return {path.partition(".")[0]: message for path, message in reversed(problems)}

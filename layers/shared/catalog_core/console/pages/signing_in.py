@@ -1,0 +1,72 @@
+"""What needs no session: signing in by a key or by a link, and the stylesheet and script. Also signing out."""
+
+import re
+
+from catalog_core.base.errors import InvalidInput, NotFound, Unauthorized
+from catalog_core.console import guards, sessions
+from catalog_core.console.answers import Answer, File, Page, Redirect
+from catalog_core.console.responses import STATIC_TYPES, static_text
+from catalog_core.console.routing import Router
+from catalog_core.console.visit import Call, Visit
+from catalog_core.keys.rules import ApiKey
+from catalog_core.keys.service import authenticate
+
+router = Router()
+
+# With no dot in its path, so that it cannot lead out of the console.
+_OWN_PAGE = re.compile(r"(/[\w-]+)+(\?[\w%&=+.~-]*)?", re.ASCII)
+
+
+@router("GET", "/static/{name}", is_public=True)
+def static_file(call: Call, name: str) -> Answer:
+    if name not in STATIC_TYPES:
+        raise NotFound("The console has no such file.")
+    return File(STATIC_TYPES[name], static_text(name))
+
+
+@router("GET", "/sign-in", is_public=True)
+def sign_in_form(call: Call) -> Answer:
+    return Page("sign_in.html")
+
+
+@router("POST", "/sign-in", is_public=True)
+def sign_in(call: Call) -> Answer:
+    try:
+        key = authenticate(call.runtime, call.form["key"].strip())
+    except Unauthorized:
+        # What was typed is not sent back, since it may be a secret of another kind.
+        return Page("sign_in.html", error=InvalidInput.at("key", "that key is unknown, or has been revoked"))
+    return _signed_in(call, key)
+
+
+@router("GET", "/enter", is_public=True)
+def follow_link(call: Call) -> Answer:
+    """Another site could link to its own catalog and wait for a file to be uploaded there, so that case asks."""
+    token = call.query.get("token", "")
+    if guards.is_from_elsewhere(call):
+        return Page("enter.html", {"token": token, "catalog": token.rpartition(".")[0]})
+    return _use_link(call, token)
+
+
+@router("POST", "/enter", is_public=True)
+def confirm_link(call: Call) -> Answer:
+    return _use_link(call, call.form["token"])
+
+
+@router("POST", "/sign-out")
+def sign_out(visit: Visit) -> Answer:
+    sessions.end_session(visit.runtime, visit.session)
+    return Redirect("/sign-in", session_token="")
+
+
+def _use_link(call: Call, token: str) -> Answer:
+    try:
+        return _signed_in(call, sessions.use_link(call.runtime, token))
+    except Unauthorized as error:
+        return Page("sign_in.html", error=error)
+
+
+def _signed_in(call: Call, key: ApiKey) -> Redirect:
+    wanted = call.query.get("next", "")
+    session = sessions.start_session(call.runtime, key)
+    return Redirect(wanted if _OWN_PAGE.fullmatch(wanted) else "", session_token=session.token)

@@ -1,0 +1,56 @@
+"""Each state in a word or two, with the tone that it is shown in."""
+
+from typing import Literal, NamedTuple
+
+from catalog_core.feeds.feed import Feed
+from catalog_core.imports.job import Job
+
+
+class State(NamedTuple):
+    text: str
+    tone: Literal["good", "busy", "warning", "bad", "plain"]
+
+
+_STATES = {
+    "active": State("Active", "good"),
+    "draft": State("Draft", "busy"),
+    "archived": State("Archived", "plain"),
+    "paused": State("Paused", "plain"),
+    "disabled": State("Disabled", "bad"),
+    "failing": State("Failing", "bad"),
+    "pending": State("Waiting", "busy"),
+    "fetching": State("Fetching", "busy"),
+    "stored": State("Stored", "good"),
+    "failed": State("Failed", "bad"),
+    "skipped_oversized": State("Too large", "bad"),
+    "skipped_invalid_type": State("Not a picture", "bad"),
+    "delivered": State("Delivered", "good"),
+    "exhausted": State("Given up", "bad"),
+    "imported": State("Imported", "good"),
+    "unchanged": State("Unchanged", "plain"),
+    "completed": State("Completed", "good"),
+    "completed_with_errors": State("Done, with errors", "warning"),
+    "cancelled": State("Cancelled", "plain"),
+}
+
+
+def state(status: str) -> State:
+    return _STATES[status]
+
+
+def job_state(job: Job) -> State:
+    if job.status == "pending":
+        return State("Not started", "plain")
+    if job.is_running:
+        return State("Checking" if job.options.dry_run else "Running", "busy")
+    if job.applied_as:
+        return State("Previewed" if job.options.dry_run else "Held, then applied", "plain")
+    if job.may_be_applied:
+        return State("Preview", "busy") if job.options.dry_run else State("Held", "warning")
+    return state(job.status)
+
+
+def feed_state(feed: Feed) -> State:
+    if feed.status == "active" and feed.is_failing:
+        return State("Held", "warning") if feed.last_job and feed.last_job.held else state("failing")
+    return state(feed.status)

@@ -1,0 +1,121 @@
+// Every page works without this, except that a file cannot be sent. It shows times in the reader's zone, keeps
+// running work up to date, and uploads straight to the bucket.
+"use strict";
+
+const FIRST_REFRESH_MS = 700;
+const SLOWEST_REFRESH_MS = 5000;
+
+function showLocalTimes() {
+  const thisYear = new Date().getFullYear();
+  for (const element of document.querySelectorAll("time")) {
+    const at = new Date(element.dateTime);
+    const year = at.getFullYear() === thisYear ? undefined : "numeric";
+    element.textContent = at.toLocaleString([], { day: "numeric", month: "short", year, hour: "numeric", minute: "2-digit" });
+    element.title = at.toLocaleString([], { dateStyle: "full", timeStyle: "long" });
+  }
+}
+
+async function partOf(response, id) {
+  return new DOMParser().parseFromString(await response.text(), "text/html").getElementById(id);
+}
+
+async function keepUpToDate() {
+  let wait = FIRST_REFRESH_MS;
+  while (document.querySelector("[data-live]")) {
+    await new Promise((resolve) => setTimeout(resolve, wait));
+    wait = Math.min(1.3 * wait, SLOWEST_REFRESH_MS);
+    if (document.hidden) continue;
+    const response = await fetch(location.href).catch(() => null);
+    if (response?.redirected) return location.reload();
+    const content = response?.ok && (await partOf(response, "content"));
+    const isTyping = document.activeElement.matches("input, select, textarea");
+    if (content && !isTyping) replaceContent(content);
+  }
+}
+
+// Whoever is using the keyboard stays where they were.
+function replaceContent(content) {
+  const controls = () => [...document.querySelectorAll("#content :is(a, button, summary)")];
+  const focused = controls().indexOf(document.activeElement);
+  const text = document.activeElement.textContent;
+  document.getElementById("content").replaceWith(content);
+  if (controls()[focused]?.textContent === text) controls()[focused].focus({ preventScroll: true });
+  showLocalTimes();
+}
+
+// Not fetch, which cannot tell how much it has sent.
+function put(url, file, progress) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.upload.onprogress = (event) => (progress.value = event.loaded / (event.total || 1));
+    request.onloadend = () => (request.status === 200 ? resolve() : reject(new Error(`HTTP ${request.status}`)));
+    request.open("PUT", url);
+    request.setRequestHeader("Content-Type", "application/octet-stream");
+    request.send(file);
+  });
+}
+
+async function upload(form, file, progress) {
+  const fields = new URLSearchParams(new FormData(form));
+  fields.set("fileName", file.name);
+  fields.set("fileSize", file.size);
+  fields.set("fileModified", Math.max(0, file.lastModified));
+  const response = await fetch(form.action, { method: "POST", body: fields });
+  if (response.ok && !response.redirected) {
+    const job = await response.json();
+    await put(job.uploadUrl, file, progress);
+    const start = Object.assign(document.createElement("form"), { method: "post", action: job.start });
+    start.append(form.elements["form-token"].cloneNode());
+    return document.body.appendChild(start).submit();
+  }
+  // The options come back with their problems, and the file stays chosen.
+  const options = await partOf(response, "options");
+  // Any other refusal, such as an ended session, is a page of its own.
+  if (!options) return form.submit();
+  document.getElementById("options").replaceWith(options);
+  options.querySelector("[aria-invalid]")?.focus();
+}
+
+async function submitUpload(event) {
+  event.preventDefault();
+  const form = event.target;
+  const progress = form.querySelector("progress");
+  if (!progress.hidden) return;
+  progress.value = 0;
+  progress.hidden = false;
+  try {
+    await upload(form, document.getElementById("file").files[0], progress);
+  } catch {
+    document.getElementById("file-problem").textContent =
+      "The file could not be sent, and nothing was changed. Check your connection, choose it again and retry.";
+  }
+  progress.hidden = true;
+}
+
+// A menu that is picked with the pointer applies at once. By keyboard each arrow key is a change, so Search applies it.
+let isPointing = false;
+document.addEventListener("pointerdown", () => (isPointing = true));
+document.addEventListener("keydown", () => (isPointing = false));
+document.addEventListener("change", (event) => {
+  if (isPointing && event.target.matches(".filters select")) event.target.form.requestSubmit();
+});
+
+// A search's address names only the filters that are in use.
+document.addEventListener("formdata", (event) => {
+  if (!event.target.matches(".filters")) return;
+  for (const [name, value] of [...event.formData]) if (!value) event.formData.delete(name);
+});
+
+// After Back, the filters say what the list shows, and not what was picked next.
+addEventListener("pageshow", (event) => event.persisted && document.querySelector(".filters")?.reset());
+
+const dropZone = document.querySelector(".drop");
+dropZone?.addEventListener("dragover", (event) => event.preventDefault());
+dropZone?.addEventListener("drop", (event) => {
+  event.preventDefault();
+  document.getElementById("file").files = event.dataTransfer.files;
+});
+
+document.querySelector("[data-upload]")?.addEventListener("submit", submitUpload);
+showLocalTimes();
+keepUpToDate();

@@ -1,0 +1,136 @@
+"""Values as people read them. All of it is plain text, which the templates escape."""
+
+import re
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from catalog_core.base.jsonio import dumps
+from catalog_core.base.times import format_time
+from catalog_core.files.options import OPTION
+
+MONEY = ("price", "compareAtPrice", "cost")
+_UNITS = {"weight": "kg", "width": "cm", "height": "cm", "length": "cm"}
+_WITHOUT_CENTS = {"BIF", "CLP", "DJF", "GNF", "ISK", "JPY", "KMF", "KRW", "PYG", "RWF", "UGX", "VND", "XAF", "XOF"}
+_LABELS = {
+    **{name: name.upper() for name in ("sku", "ncm", "cest", "mpn")},
+    **{f"gtin{length}": f"GTIN-{length}" for length in (8, 12, 13, 14)},
+    "externalId": "ID",
+    "externalSystem": "System",
+    "groupId": "Variant group",
+    "compareAtPrice": "Compare-at price",
+    "itemType": "Type",
+    "media": "Pictures",
+    "metadata": "Extra data",
+    "sourceUpdatedAt": "Changed at the source",
+}
+# The services' messages name options as the command line and the API spell them.
+_OPTIONS = {
+    "give --system NAME": "fill in “System”",
+    "--system NAME": "“System”",
+    "--system": "“System”",
+    "--currency": "“Currency”",
+    "--decimal": "“Decimal mark”",
+    "--encoding": "“Text encoding”",
+    "--format": "“Format”",
+    "--sheet": "“Sheet”",
+    "--by-sku": "“Update by SKU”",
+    "--map": "“Columns”",
+    "maxMissingPercent": "“Most that may go”",
+}
+_OPTION = re.compile("|".join(_OPTIONS))
+_ADVICE = {
+    re.compile(r'with --map "Column=\w*"'): "under “Columns”",
+    re.compile(
+        r"Write it as that owner, or release it first: .*"
+    ): "To change it all the same, choose that owner below",
+}
+
+
+def label(field: str) -> str:
+    if field.startswith(OPTION):
+        return f"Option: {field.removeprefix(OPTION)}"
+    if field.startswith("/"):
+        return field  # A part of the metadata.
+    return _LABELS.get(field) or re.sub("(?=[A-Z])", " ", field).capitalize()
+
+
+def number(value: int | Decimal) -> str:
+    return f"{Decimal(value):,f}"
+
+
+def money(amount: int | Decimal, currency: str | None) -> str:
+    """Never rounded."""
+    decimals = len(f"{Decimal(amount):f}".partition(".")[2])
+    usual = 0 if currency in _WITHOUT_CENTS else 2
+    return f"{Decimal(amount):,.{max(decimals, usual)}f}" + (f"\N{NO-BREAK SPACE}{currency}" if currency else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def file_size(size: int) -> str:
+    return f"{size / 1024**2:,.1f} MB" if size >= 1024**2 else f"{max(1, round(size / 1024)):,} KB"
+
+
+def interval(minutes: int) -> str:
+    unit, length = next(pair for pair in (("day", 1440), ("hour", 60), ("minute", 1)) if minutes % pair[1] == 0)
+    return f"Every {unit if minutes == length else counted(minutes // length, unit)}"
+
+
+def field_text(value: Any, field: str, currency: str | None = None) -> str:
+    if field in MONEY:
+        return money(value, currency)
+    if field in _UNITS:
+        return f"{number(value)} {_UNITS[field]}"
+    if field in ("brand", "category"):
+        return str(value.get("name") or value["slug"])
+    if field == "options":
+        return ", ".join(f"{name}: {choice}" for name, choice in value.items())
+    if field == "tags":
+        return ", ".join(value)
+    if field == "stock":
+        return number(value)
+    return value if isinstance(value, str) else dumps(value).decode()
+
+
+def leaves(tree: Mapping[str, Any], above: str = "") -> dict[str, str]:
+    """Metadata as a list: `{"source": {"Shelf": 4}}` is `source / Shelf`."""
+    found: dict[str, str] = {}
+    for name, value in tree.items():
+        if isinstance(value, dict) and value:
+            found |= leaves(value, f"{above}{name} / ")
+        else:
+            found[above + name] = field_text(value, "metadata")
+    return found
+
+
+def iso_time(at: int | str) -> str:
+    return at if isinstance(at, str) else format_time(at)
+
+
+def utc_time(at: int | str) -> str:
+    """What a page says until its script has put the reader's own zone there."""
+    moment = datetime.fromisoformat(iso_time(at))
+    return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
+
+
+def sentence(message: object) -> str:
+    """A service's message, with options named as the console's forms name them."""
+    text = str(message)
+    for advice, ours in _ADVICE.items():
+        text = advice.sub(ours, text)
+    text = _OPTION.sub(lambda option: _OPTIONS[option[0]], text).rstrip(".")
+    # A file's name keeps its case.
+    return f"{text}." if "." in text.partition(" ")[0] else f"{text[:1].upper()}{text[1:]}."
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    function.__name__: function
+    for function in (
+        *(label, number, money, counted, file_size, interval),
+        *(field_text, leaves, iso_time, utc_time, sentence),
+    )
+}

@@ -4,10 +4,11 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from itertools import product
-from threading import Thread
 from typing import Any, NamedTuple
+
+from catalog_sync.demo.serving import serving
 
 SYSTEM = "demo-shop"
 _PRICES = {"T-shirt": "19.90", "Hoodie": "49.00", "Cap": "14.50"}
@@ -79,13 +80,5 @@ def image_host() -> Iterator[ImageHost]:
         def log_message(self, format: str, *args: Any) -> None:
             """The demo does the telling."""
 
-    class Server(ThreadingHTTPServer):
-        # The stack opens ten connections at once.
-        request_queue_size = 32
-
-    with Server(("127.0.0.1", 0), Handler) as server:
-        Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield ImageHost(f"http://127.0.0.1:{server.server_port}", visits)
-        finally:
-            server.shutdown()
+    with serving(Handler) as url:
+        yield ImageHost(url, visits)

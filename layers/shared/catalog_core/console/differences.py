@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
-from os.path import commonprefix
 from typing import Any, NamedTuple
 
 from catalog_core.console.wording import field_text, label, leaves
@@ -56,9 +55,10 @@ def _medium_text(medium: Mapping[str, Any]) -> str:
 
 def _shortened(line: Line) -> Line:
     """Long texts start just before they part."""
-    texts = [line.before or "", line.after or ""]
-    is_long = max(map(len, texts)) > _MAX_TEXT
-    start = max(0, len(commonprefix(texts)) - _TEXT_BEFORE_DIFFERENCE) if is_long else 0
+    before, after = line.before or "", line.after or ""
+    alike = next((at for at, (one, other) in enumerate(zip_longest(before, after)) if one != other), 0)
+    is_long = max(len(before), len(after)) > _MAX_TEXT
+    start = max(0, alike - _TEXT_BEFORE_DIFFERENCE) if is_long else 0
 
     def part(text: str | None) -> str | None:
         end = start + _MAX_TEXT

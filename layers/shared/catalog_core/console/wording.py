@@ -25,26 +25,25 @@ _LABELS = {
     "metadata": "Extra data",
     "sourceUpdatedAt": "Changed at the source",
 }
-# The services' messages name options as the command line and the API spell them.
-_OPTIONS = {
+# The services' messages give advice for the command line and the API. In this order, it becomes the console's.
+_ADVICE = {
+    r'with --map "Column=\w*"': "under “Columns”",
+    r"""--map (["'])(.+?)=(\w+)\1""": r"“\2” the field \3",
+    r"""--map (["'])(.+?)=\1""": r"“\2” the choice “Ignore”",
+    r"kept in metadata(\.source)?": "kept as extra data",
+    "unless --map gives a field": "unless you choose a field",
     "give --system NAME": "fill in “System”",
-    "--system NAME": "“System”",
-    "--system": "“System”",
+    "give --decimal point or --decimal comma": "choose a “Decimal mark”",
     "--currency": "“Currency”",
     "--decimal": "“Decimal mark”",
     "--encoding": "“Text encoding”",
     "--format": "“Format”",
     "--sheet": "“Sheet”",
+    "--system": "“System”",
     "--by-sku": "“Update by SKU”",
     "--map": "“Columns”",
     "maxMissingPercent": "“Most that may go”",
-}
-_OPTION = re.compile("|".join(_OPTIONS))
-_ADVICE = {
-    re.compile(r'with --map "Column=\w*"'): "under “Columns”",
-    re.compile(
-        r"Write it as that owner, or release it first: .*"
-    ): "To change it all the same, choose that owner below",
+    "Write it as that owner, or release it first: .*": "To change it anyway, choose that owner below",
 }
 
 
@@ -120,9 +119,9 @@ def utc_time(at: int | str) -> str:
 def sentence(message: object) -> str:
     """A service's message, with options named as the console's forms name them."""
     text = str(message)
-    for advice, ours in _ADVICE.items():
-        text = advice.sub(ours, text)
-    text = _OPTION.sub(lambda option: _OPTIONS[option[0]], text).rstrip(".")
+    for theirs, ours in _ADVICE.items():
+        text = re.sub(theirs, ours, text)
+    text = text.rstrip(".")
     # A file's name keeps its case.
     return f"{text}." if "." in text.partition(" ")[0] else f"{text[:1].upper()}{text[1:]}."
 

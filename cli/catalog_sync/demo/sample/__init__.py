@@ -1,0 +1,1 @@
+"""The shop of `catalog-sync demo --keep`. Start at `story.fill`."""

@@ -1,0 +1,78 @@
+"""The sample shop's products. They are the same each time."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from random import Random
+from typing import Any, NamedTuple
+
+from catalog_sync.demo.sample.drawings import COLOURS, VIEWS
+
+Product = dict[str, Any]
+
+SYSTEM = "webshop"
+# Each is a range, with one product of each kind.
+RANGES = (
+    *("Alder", "Arran", "Aspen", "Bay", "Birch", "Bracken", "Brook", "Cairn", "Cedar", "Clover", "Cove", "Dale"),
+    *("Dune", "Elm", "Ember", "Fell", "Fern", "Fjord", "Flint", "Glen", "Grove", "Harbour", "Hazel", "Heath"),
+    *("Isle", "Juniper", "Kelp", "Larch", "Linden", "Loch", "Maple", "Marsh", "Meadow", "Moss", "Oak", "Orchard"),
+    *("Pebble", "Pine", "Quarry", "Reed", "Ridge", "River", "Rowan", "Slate", "Sorrel", "Spruce", "Tarn", "Thistle"),
+    *("Tide", "Vale", "Willow", "Wren", "Yarrow", "Yew"),
+)
+_BRANDS = ("Northfold", "Kiln & Co", "Atelier Brume", "Tallgrass", "Casa Ribeira")
+_SIZES = ("S", "M", "L", "XL")
+
+
+class _Kind(NamedTuple):
+    category: str
+    price: int
+    kilograms: str
+    about: str
+    sizes: Sequence[str] = ("",)
+
+
+_KINDS = {
+    "Backpack": _Kind("Bags", 79, "0.82", "Waxed canvas, with a padded sleeve for a laptop. It holds 22 litres."),
+    "Beanie": _Kind("Accessories", 24, "0.09", "Ribbed merino wool, knitted in one piece. Wash it cold."),
+    "Bottle": _Kind("Kitchen", 28, "0.34", "Double-walled steel keeps 750 ml cold all day, or hot until lunch."),
+    "Candle": _Kind("Home", 19, "0.45", "Rapeseed wax in a glazed pot. It burns for about 45 hours."),
+    "Hoodie": _Kind("Clothing", 64, "0.61", "Heavy loopback cotton, with a lined hood and a relaxed fit.", _SIZES),
+    "Lamp": _Kind("Home", 89, "1.6", "A pleated linen shade on an oak stem. The bulb is included."),
+    "Mug": _Kind("Kitchen", 16, "0.38", "Stoneware, dipped in glaze by hand. It holds 350 ml."),
+    "Planter": _Kind("Home", 32, "1.1", "Frost-proof ceramic, with a drainage hole and a saucer."),
+    "T-shirt": _Kind("Clothing", 26, "0.18", "Organic cotton jersey, with a chest pocket and a straight hem.", _SIZES),
+    "Tote": _Kind("Bags", 34, "0.29", "Sturdy canvas with leather handles, and a pocket inside for keys."),
+}
+
+
+def products(site: str, range_name: str) -> Iterator[Product]:
+    """A few lack a picture or a price, and some pictures are not where they are said to be, as in any shop."""
+    chance = Random(f"{range_name} range")
+    number = RANGES.index(range_name) + 10
+    for position, (name, kind) in enumerate(_KINDS.items()):
+        brand, price = chance.choice(_BRANDS), Decimal(kind.price + chance.randrange(8)) + Decimal("0.90")
+        for colour in chance.sample(list(COLOURS), 3):
+            path = f"{name}-{colour}" if chance.random() > 0.004 else f"old/{range_name}-{name}-{colour}"
+            views = VIEWS if chance.random() > 0.03 else ()
+            for size in kind.sizes:
+                code = f"{number}{position}-{colour[:3].upper()}{size and '-' + size}"
+                yield {
+                    "externalSystem": SYSTEM,
+                    "externalId": f"v{code.lower()}",
+                    "sku": f"{name.replace('-', '')[:3].upper()}-{code}",
+                    "name": f"{range_name} {name}, {colour}{size and ', ' + size}",
+                    "description": kind.about,
+                    "status": chance.choices(("active", "draft", "archived"), (94, 4, 2))[0],
+                    "price": price if chance.random() > 0.006 else None,
+                    "currency": "EUR",
+                    "stock": chance.randrange(140),
+                    "weight": kind.kilograms,
+                    "category": kind.category,
+                    "brand": brand,
+                    "tags": chance.sample(("bestseller", "gift", "handmade", "organic", "recycled"), 2),
+                    "groupId": f"{range_name}-{name}".lower(),
+                    "options": {"Colour": colour, "Size": size},
+                    "media": [
+                        {"url": f"{site}/photos/{path}-{view}.jpg", "role": "primary" if view == "front" else "gallery"}
+                        for view in views
+                    ],
+                }

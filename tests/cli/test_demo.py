@@ -1,10 +1,12 @@
 """The whole demo runs in test_packaging.py."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
 import sys
+import webbrowser
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,7 @@ from catalog_sync import Client
 from catalog_sync.commands.demo import report
 from catalog_sync.demo import shop, tour
 from catalog_sync.local.folder import running_stack
+from tests.support.api import direct
 
 
 def test_it_fails_where_it_sees_something_else(live, capsys):
@@ -39,3 +42,33 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path):
     assert b"Traceback" not in errors
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", port))
+
+
+def test_keep_serves_a_sample_shop_until_it_is_stopped(tmp_path):
+    # With a few of its ranges, which is quicker.
+    program = (
+        "from catalog_sync.demo.sample import story; story.RANGES = story.RANGES[:4]\n"
+        "from catalog_sync.main import main; main()"
+    )
+    command = [sys.executable, "-c", program, "demo", "--keep"]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            browser = direct()
+            overview = browser.get(demo.stdout.readline().strip())
+            assert "supplier-prices.csv is held" in overview.text
+            assert len(re.findall(r"<li>\d+ \w+: \d+ created", overview.text)) > 20, "days with changes"
+            thumbnail = re.search(r'class="picture" src="(.+?)"', browser.get(f"{overview.url}/items").text)[1]
+            assert browser.get(thumbnail).headers["Content-Type"] == "image/webp"
+        finally:
+            demo.send_signal(signal.SIGINT)
+    assert (demo.returncode, list(tmp_path.iterdir())) == (0, [])
+
+
+@pytest.mark.parametrize("options", [(), ("--no-open",)])
+def test_console_gives_a_link_that_works_once(cli, live, monkeypatch, options):
+    opened = []
+    monkeypatch.setattr(webbrowser, "open", opened.append)
+    link = cli("console", *options).stdout.strip()
+    assert (opened, live.key in link) == ([] if options else [link], False)
+    assert [direct().get(link).status_code for _ in range(2)] == [200, 401]

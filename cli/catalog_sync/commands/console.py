@@ -19,7 +19,7 @@ def console(
     import webbrowser
 
     with connected(data) as client:
-        link = client.console_link()["url"]
+        link = client.console.link()["url"]
     terminal.result(link)
     if not (open_browser and webbrowser.open(link)):
         terminal.note("Open this link within 15 minutes. It signs in whoever uses it first.")

@@ -19,13 +19,11 @@ _PATIENCE_SECONDS = 300
 _NEW_RANGES = 2
 
 
-def fill(
-    stack: LocalStack, catalog: str, site: Site, check_for_stop: Callable[[], None], ranges: Sequence[str] = RANGES
-) -> str:
+def fill(stack: LocalStack, catalog: str, site: Site, check_for_stop: Callable[[], None]) -> str:
     """Gives a link to its console. `check_for_stop` is called while waiting, and may raise."""
     runtime = stack.runtime
-    old = [item for name in ranges[:-_NEW_RANGES] for item in products(site.url, name)]
-    new = [item for name in ranges[-_NEW_RANGES:] for item in products(site.url, name)]
+    old = [item for name in RANGES[:-_NEW_RANGES] for item in products(site.url, name)]
+    new = [item for name in RANGES[-_NEW_RANGES:] for item in products(site.url, name)]
     office, shop, warehouse = (create_key(runtime, catalog, name=name) for name in ("Office", "Webshop", "Warehouse"))
 
     def wait_until(condition: Callable[[], object]) -> None:
@@ -49,7 +47,7 @@ def fill(
         _import_files(client, old, new, check_for_stop)
         wait_until(lambda: all(feed["lastRun"] for feed in client.feeds.list()))
         wait_until(lambda: not any(next(client.media.list(status=status), None) for status in ("pending", "fetching")))
-        return client.console_link()["url"]
+        return client.console.link()["url"]
 
 
 def _add_feeds(client: Client, site: Site, items: Sequence[Product]) -> None:

@@ -42,7 +42,7 @@ def check_form_token(visit: Visit) -> None:
 
 def page_policy(call: Call, uploads_to: str | None = None) -> str:
     """The Content-Security-Policy. Pictures come only from our own store, never from the URLs in an item."""
-    pictures = origin_of(call.runtime.settings["ASSETS_BASE_URL"])
+    pictures = origin_of(call.runtime.settings["ASSETS_BASE_URL"] or call.root)
     uploads = f" {origin_of(uploads_to)}" if uploads_to else ""
     return (
         f"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' {pictures}; "

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from catalog_core.api.request import body_of, headers_of, root_of, runtime_for
 from catalog_core.aws.runtime import Runtime
 from catalog_core.base.errors import InvalidInput
+from catalog_core.base.validation import printable
 from catalog_core.console.sessions import Session
 from catalog_core.console.views import CONSOLE_PATH
 from catalog_core.keys.rules import ApiKey
@@ -42,12 +43,13 @@ class Call:
 
     @classmethod
     def of(cls, event: dict[str, Any], runtime: Runtime) -> "Call":
+        query = event.get("queryStringParameters") or {}
         return cls(
             runtime=runtime_for(event, runtime),
             root=root_of(event),
             method=event["httpMethod"],
             path=event["path"].partition(CONSOLE_PATH)[2].rstrip("/"),
-            query={name: value for name, value in (event.get("queryStringParameters") or {}).items() if value.strip()},
+            query={name: printable(value, len(value)) for name, value in query.items() if value.strip()},
             form=Form(),
             headers=headers_of(event),
         )

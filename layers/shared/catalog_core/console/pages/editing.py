@@ -74,7 +74,7 @@ def delete(visit: Visit) -> Answer:
         service.delete_item(visit.runtime, visit.catalog, key, visit.key.author, if_match=visit.form["hash"])
     except PreconditionFailed:
         raise PreconditionFailed("The item has changed since you were asked, so it was not deleted.") from None
-    return Redirect(item_path(key), "The item was deleted.")
+    return Redirect("/items", "The item was deleted.")
 
 
 def _current(visit: Visit) -> ItemView:

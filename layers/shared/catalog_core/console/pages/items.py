@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from catalog_core.base.errors import InvalidInput, NotFound, Unavailable
+from catalog_core.base.times import MINUTE
 from catalog_core.base.validation import validate
 from catalog_core.changes.service import item_history
 from catalog_core.changes.views import ChangeView
@@ -14,6 +15,7 @@ from catalog_core.console.routing import Router
 from catalog_core.console.visit import Visit, with_query
 from catalog_core.content.canonical import ItemKey
 from catalog_core.content.payload import KeyPayload
+from catalog_core.content.stored import Stored
 from catalog_core.items import service, views
 from catalog_core.items.item_view import ItemView, views_with_media
 from catalog_core.keys.rules import Scope
@@ -74,6 +76,7 @@ def show_item(visit: Visit) -> Answer:
         "item": item,
         "media": in_order(item),
         "history": _entries(history["changes"], item.get("currency")),
+        "awaits_history": "cursor" not in visit.query and _is_not_logged_yet(visit, stored, history["changes"]),
         "group": group,
         "variants": list(map(listed, group["items"])) if group else [],
     }
@@ -94,6 +97,12 @@ def _group_of(visit: Visit, item: ItemView) -> SearchPage | None:
         return search_items(visit.runtime, visit.catalog, {**query, "limit": _VARIANTS_SHOWN})
     except Unavailable:
         return None
+
+
+def _is_not_logged_yet(visit: Visit, item: Stored, changes: list[ChangeView]) -> bool:
+    """A change reaches the history a moment after the item."""
+    is_recent = visit.runtime.clock.now() - item.updated_at < MINUTE
+    return is_recent and not any(change["version"] == item.version for change in changes)
 
 
 def _entries(changes: list[ChangeView], currency: str | None) -> list[Entry]:

@@ -83,7 +83,7 @@ def _previewed(visit: Visit, job_id: str) -> tuple[Job, ShopFile]:
 
 
 def _columns(job: Job, file: ShopFile) -> dict[str, str]:
-    """Each column's field. Of a file that could not be read, only those that were given are known."""
+    """Each column's field. Where the reader did not get that far, only those that were chosen are known."""
     return {column.name: column.field for column in job.reading.columns} or file.read.maps
 
 
@@ -93,8 +93,6 @@ def _corrected(job: Job, file: ShopFile, form: Form) -> JobOptions:
     for at, (name, field) in enumerate(_columns(job, file).items()):
         if (chosen := form.get(f"column-{at}", field)) != field:
             maps[name] = chosen
-    if name := form["otherColumn"].strip():
-        maps[name] = form["otherField"]
     request = import_form.request_of(form, file.name, maps)
     request["file"]["replace"] = file.read.replace
     asked = options_of(validate(ImportOptions, request))

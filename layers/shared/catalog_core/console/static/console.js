@@ -4,6 +4,7 @@
 
 const FIRST_REFRESH_MS = 700;
 const SLOWEST_REFRESH_MS = 5000;
+const DOUBLE_CLICK_MS = 3000;
 
 function showLocalTimes() {
   const thisYear = new Date().getFullYear();
@@ -98,6 +99,13 @@ document.addEventListener("pointerdown", () => (isPointing = true));
 document.addEventListener("keydown", () => (isPointing = false));
 document.addEventListener("change", (event) => {
   if (isPointing && event.target.matches(".filters select")) event.target.form.requestSubmit();
+});
+
+// A double click sends a form once.
+document.addEventListener("submit", (event) => {
+  if (event.target.method !== "post" || event.defaultPrevented) return;
+  if (event.timeStamp - Number(event.target.dataset.sentAt) < DOUBLE_CLICK_MS) event.preventDefault();
+  else event.target.dataset.sentAt = event.timeStamp;
 });
 
 // A search's address names only the filters that are in use.

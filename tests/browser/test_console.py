@@ -1,0 +1,177 @@
+"""What only a browser shows: the script, cookies, the page policy and the layout. The rest is in tests/console."""
+
+import os
+import re
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from playwright.sync_api import expect
+
+from catalog_core.keys.service import revoke_key
+from tests.support.api import item
+from tests.support.origin import file, png
+
+ITEM = "/item?externalSystem=erp&externalId=1"
+
+
+@pytest.fixture
+def console(stack):
+    return stack.address.consoleUrl
+
+
+@pytest.fixture
+def table(tmp_path):
+    path = tmp_path / "spring.csv"
+    path.write_text("Nummer,name,price\n1,Mug,12\n2,Cup,5\n3,Vase,soon\n")
+    os.utime(path, (1_750_000_000, 1_750_000_000))
+    return path
+
+
+def click(page, text):
+    page.locator("main").locator("a, button").filter(has_text=text).first.click()
+
+
+def test_signing_in_by_keyboard_and_out_by_revoking(new_page, live, stack, console):
+    page = new_page()
+    page.goto(f"{console}/imports")
+    expect(page.get_by_label("API key")).to_be_focused()
+    page.keyboard.type(live.key + "\n")
+    expect(page.locator("h1")).to_have_text("Imports")
+    assert page.evaluate("document.cookie") == ""
+    for key in ("Tab", "Enter", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("h1")).to_have_text("Import a file")
+
+    revoke_key(stack.runtime, live.key)
+    page.reload()
+    expect(page.locator("h1")).to_have_text("Sign in")
+
+
+def test_a_file_goes_from_the_disk_into_the_catalog_and_out_again(page, live, table):
+    click(page, "Import a file")
+    page.get_by_label("File", exact=True).set_input_files(table)
+    page.get_by_label("System", exact=True).fill("my shop")
+    click(page, "Preview")
+    expect(page.locator("[aria-invalid]")).to_be_focused()
+    expect(page.locator("[aria-invalid]")).to_have_value("my shop")
+    # The file is still chosen.
+    page.get_by_label("System", exact=True).fill("erp")
+    click(page, "Preview")
+
+    click(page, "Correct the columns")
+    page.get_by_label("Nummer").select_option(label="ID")
+    click(page, "Preview again")
+    click(page, "Apply 2 changes")
+    expect(page.locator(".title .badge")).to_have_text("Done, with errors")
+    page.reload()
+    page.go_back()
+    expect(page.locator("main")).to_contain_text("it has been applied")
+    jobs = live.listed("/imports", "imports")
+    assert [(job["dryRun"], job["asOf"]) for job in jobs] == [
+        (dry, "2025-06-15T15:06:40Z") for dry in (False, True, True)
+    ]
+    assert set(live.items()) == {"1", "2"}
+
+    page.go_forward()
+    for text in ("Undo", "Undo 2 changes", "Apply it"):
+        click(page, text)
+        page.wait_for_load_state()
+    expect(page.locator(".title .badge")).to_have_text("Completed")
+    assert live.items() == {}
+
+
+def test_an_upload_that_breaks_off_can_be_tried_again(page, table):
+    click(page, "Import a file")
+    page.route(re.compile("X-Amz-Signature"), lambda route: route.abort(), times=1)
+    page.get_by_label("File", exact=True).set_input_files(table)
+    click(page, "Preview")
+    expect(page.locator("#file-problem")).to_contain_text("could not be sent")
+    click(page, "Preview")
+    expect(page.locator("h1")).to_have_text("spring.csv")
+
+
+def test_a_file_can_be_dropped(page):
+    click(page, "Import a file")
+    page.wait_for_load_state()
+    dragged = page.evaluate_handle(
+        "() => { const d = new DataTransfer(); d.items.add(new File([], 'a.csv')); return d }"
+    )
+    page.dispatch_event(".drop", "drop", {"dataTransfer": dragged})
+    click(page, "Preview")
+    expect(page.locator("main")).to_contain_text("a.csv: it is empty")
+
+
+def test_a_search_has_its_own_address_and_shows_thumbnails(page, live, origin, console):
+    live.bulk([item(1, brand="Acme", media=[{"url": origin.serve("/a.png", file(png()))}]), item(2, name="Cup")])
+    live.eventually(lambda: live.read()["media"][0]["status"] == "stored")
+    live.eventually(lambda: live.get("/search").data["total"] == 2)
+    page.goto(f"{console}/items")
+    page.get_by_label("Brand").dispatch_event("pointerdown")
+    page.get_by_label("Brand").select_option("Acme")
+    expect(page).to_have_url(f"{console}/items?brand=Acme")
+    expect(page.locator("tbody img")).to_have_js_property("naturalWidth", 1)
+    page.go_back()
+    expect(page.locator("tbody tr")).to_have_count(2)
+    expect(page.get_by_label("Brand")).to_have_value("")
+
+
+def test_an_edit_leaves_the_other_fields_exact_and_reaches_the_history(signed_in, live, console):
+    odd = {"name": "Two\nlines\0", "description": "<script>document.title = 'run'</script>\n\ta\rb\0", "tags": ["a, b"]}
+    live.upsert(item(**odd, price=10, currency="EUR"))
+    page = signed_in(timezone_id="Asia/Kolkata")
+    page.goto(console + ITEM)
+    click(page, "Edit")
+    page.get_by_label("Price", exact=True).fill("12.5")
+    page.keyboard.press("Enter")
+    expect(page.locator(".timeline ins")).to_have_text(["12.50 EUR"])
+    expect(page.locator(".prose")).to_contain_text("<script>")
+    saved = live.read()
+    assert {name: saved[name] for name in odd} == odd
+    there = datetime.fromisoformat(saved["updatedAt"]).astimezone(ZoneInfo("Asia/Kolkata"))
+    expect(page.locator(".timeline time").first).to_contain_text(f"{there.hour}:{there:%M}")
+
+
+def test_a_double_click_replaces_a_secret_once(page, live, origin, console):
+    page.goto(f"{console}/webhooks/{live.webhook(origin.url)['id']}/secret")
+    sent = page.evaluate("""() => {
+        const form = document.querySelector("main form");
+        return [1, 2].map(() => form.dispatchEvent(new SubmitEvent("submit", {bubbles: true, cancelable: true})));
+    }""")
+    assert sent == [True, False]
+
+
+def test_a_page_on_another_port_gets_the_cookie_sent_but_changes_nothing(page, live, origin, console):
+    live.upsert(item())
+    action = console + ITEM.replace("?", "/delete?")
+    form = f"<form method=post action='{action}'><input name=hash value=*><button>Go</button></form>"
+    page.goto(origin.serve("/", file(form.encode(), **{"Content-Type": "text/html"})))
+    page.click("button")
+    expect(page.locator("main")).to_contain_text("sent from another site")
+    assert set(live.items()) == {"1"}
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(360, "dark"), (900, "light"), (1280, "light")])
+def test_no_page_is_wider_than_its_screen(signed_in, live, origin, console, width, scheme):
+    long = "W" * 90
+    media = [{"url": f"{origin.url}/{long}"}]
+    live.upsert(item())
+    job = live.imported(
+        [item(name=long, sku=long, price=10**9, media=media, tags=[long]), item(long, price=long)], label=long
+    )
+    webhook = live.webhook(f"{origin.url}/{long}")
+    live.post(f"/webhooks/{webhook['id']}/test")
+    feed = live.post("/feeds", {"url": f"{origin.url}/{long}", "everyMinutes": 60}).data
+    medium = live.eventually(lambda: (found := live.read()["media"][0])["status"] == "failed" and found)
+
+    page = signed_in(viewport={"width": width, "height": 800}, color_scheme=scheme)
+    lists = ("", "/items", "/imports", "/feeds", "/images", "/webhooks")
+    forms = (ITEM.replace("?", "/edit?"), "/imports/new", "/feeds/new", "/webhooks/new")
+    details = [f"/imports/{job['id']}{tab}" for tab in ("", "/errors", "/details")]
+    details += [ITEM, f"/feeds/{feed['id']}", f"/images/{medium['sourceId']}", f"/webhooks/{webhook['id']}"]
+    # A card would hide what sticks out of it.
+    too_wide = "[...document.querySelectorAll('html, .card')].filter(box => box.scrollWidth > box.clientWidth).length"
+    for path in (*lists, *forms, *details):
+        assert (page.goto(console + path).status, page.evaluate(too_wide)) == (200, 0), path
+    red = int(re.search(r"\d+", page.evaluate("getComputedStyle(document.body).backgroundColor"))[0])
+    assert (red < 128) == (scheme == "dark")

@@ -1,0 +1,115 @@
+from catalog_core.base.times import DAY, HOUR, SECOND, format_time
+from tests.console.browsing import BASE
+from tests.support.api import item
+
+
+def totals(browser):
+    return [total for total in browser.all(".totals div") if not total.endswith(" 0")]
+
+
+def prices(api):
+    return {key: found.get("price") for key, found in api.items().items()}
+
+
+def test_a_file_is_previewed_applied_and_undone(browser, api, world):
+    api.upsert(item(price=10, currency="EUR"))
+    world.clock.advance(SECOND)
+    browser.upload(api, b"id,name,price\n1,Mug,12\n2,Cup,5\n3,Vase,soon\n", system="erp")
+    preview = browser.url
+    assert totals(browser) == ["To create 1", "To update 1", "Errors 1"]
+    assert browser.all(".reading .chip") == ["id → ID", "name → Name", "price → Price"]
+    assert browser.click("Price").all(".changes > li") == ["Mug 1 Price from 10.00 EUR → to 12.00 EUR"]
+    assert browser.click("Errors").all("tbody tr") == ['4 3 "soon" is not a number. In the column “price”']
+    assert prices(api) == {"1": 10}
+
+    fields = browser.fields
+    assert totals(browser.click("Apply 2 changes")) == ["Created 1", "Updated 1", "Errors 1"]
+    applied = browser.url
+    assert (browser.go("POST", f"{preview}/apply", fields).url, prices(api)) == (applied, {"1": 12, "2": 5})
+
+    assert totals(browser.click("Undo")) == ["To update 1", "To delete 1"]
+    assert "update 1 item, delete 1 item" in browser.click("Undo 2 changes").text
+    assert prices(api) == {"1": 12, "2": 5}
+    browser.click("Apply it")
+    assert prices(api) == {"1": 10}
+
+
+def test_columns_are_corrected_on_the_same_upload_even_if_it_could_not_be_read(browser, api):
+    browser.upload(api, b"Nummer,name,Betrag,Geheim\n1,Mug,12,x\n")
+    assert "could not be read" in browser.text
+    assert "--" not in browser.text
+    browser.click("Correct the columns")
+    assert browser.all(".mapping label") == ["Nummer", "name", "Betrag", "Geheim"]
+    assert "fill in “System”" in browser.click("Preview again", **{"column-0": "externalId"}).text
+
+    assert set(browser.click("Correct the columns").click("Preview again", system="my shop").problems) == {"system"}
+    browser.click("Preview again", system="erp").click("Correct the columns")
+    assert [browser.fields[f"column-{at}"] for at in range(4)] == ["externalId", "name", "metadata", "metadata"]
+    browser.click("Preview again", **{"column-2": "price", "column-3": ""}).click("Apply 1 change")
+    assert (api.read()["price"], "metadata" in api.read()) == (12, False)
+
+
+def test_a_file_is_as_old_as_its_last_change_and_can_overwrite_newer_data(browser, api, world):
+    api.upsert(item(price=10))
+    saved_at = (world.clock.now() - HOUR) // SECOND * SECOND
+    browser.upload(api, b"id,name,price\n1,Mug,8\n", modified=saved_at, system="erp")
+    assert (totals(browser), api.listed("/imports", "imports")[0]["asOf"]) == (["Newer here 1"], format_time(saved_at))
+    browser.click("Correct the columns").click("Preview again", overwriteNewer="on").click("Apply 1 change")
+    assert prices(api) == {"1": 8}
+    assert totals(browser.upload(api, b"id,name\n2,Cup\n", modified=saved_at + DAY, system="erp")) == ["To create 1"]
+
+
+def test_wrong_options_appear_beside_their_fields_and_make_no_job(browser, api):
+    browser.upload(api, b"id\n1\n", mode="archive", maxMissingPercent="most", currency="EUR")
+    assert (set(browser.problems), browser.fields["currency"]) == ({"system", "maxMissingPercent"}, "EUR")
+    assert "needs JavaScript" in browser.click("Preview").text
+    assert api.listed("/imports", "imports") == []
+
+
+def test_only_the_upload_page_may_send_to_the_bucket(browser, api):
+    bucket = api.post("/imports").data["uploadUrl"].split("/")[2]
+    policies = [browser.open(path).headers["Content-Security-Policy"] for path in ("/imports/new", "/imports")]
+    assert [f"connect-src 'self' https://{bucket};" in policy for policy in policies] == [True, False]
+
+
+def test_a_mirror_asks_before_it_removes(browser, api, world):
+    api.bulk([item(1), item(2)])
+    world.clock.advance(SECOND)
+    browser.upload(api, b"id,name\n1,Mug\n", system="erp", mode="archive")
+    assert "over “Most that may go” (10)" in browser.text
+    browser.click("Correct the columns").click("Preview again", maxMissingPercent="50").click("Apply 1 change")
+    assert ("will archive 1 item" in browser.text, api.read(2)["status"]) == (True, "active")
+    browser.click("Apply it")
+    assert api.read(2)["status"] == "archived"
+
+
+def test_a_held_job_needs_attention_until_it_is_applied(browser, api):
+    api.bulk(item(n, price=10) for n in range(30))
+    api.imported([item(n, price=1000) for n in range(30)], label="prices.csv")
+    browser.open().click("prices.csv is held for review")
+    assert "30 of the 30 lines for existing items" in browser.text
+    assert [len(browser.all(".changes > li")), len(browser.click("Next").all(".changes > li"))] == [25, 5]
+    assert "update 30 items. 30 of those changes look like mistakes" in browser.click("Apply it anyway").text
+    browser.click("Apply it anyway")
+    assert (set(prices(api).values()), browser.open().all(".concerns li")) == ({1000}, [])
+
+
+def test_a_failed_job_needs_attention_until_its_file_comes_again(browser, api):
+    file = {"name": "night.csv", "system": "erp"}
+    api.imported(b"<html><body>Sign in</body></html>", file=file)
+    assert browser.open().all(".concerns a") == ["night.csv could not be imported"]
+    api.imported(b"id,name\n1,Mug\n", file=file)
+    assert browser.open().all(".concerns a") == []
+
+
+def test_a_running_job_shows_progress_and_can_be_stopped(browser, api):
+    job_id = api.started([item()])
+    browser.send("GET", f"{BASE}/imports/{job_id}")
+    assert browser.page.select("progress ~ [data-live]")
+    assert "The import was stopped" in browser.click("Stop").click("Stop the import").text
+    assert (api.get(f"/imports/{job_id}").data["status"], api.items()) == ("cancelled", {})
+
+
+def test_a_job_whose_file_never_came_says_so(browser, api):
+    browser.open(f"/imports/{api.post('/imports').data['jobId']}")
+    assert (browser.click("Start it").status, "Nothing has been uploaded" in browser.text) == (422, True)

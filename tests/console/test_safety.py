@@ -1,0 +1,247 @@
+import re
+
+import pytest
+
+from catalog_core.base.times import HOUR, MINUTE
+from catalog_core.console.endpoint import ROUTES
+from catalog_core.keys.rules import Scope
+from catalog_core.keys.service import revoke_key
+from scripts.openapi import endpoints
+from tests.console.browsing import BASE
+from tests.support.api import item
+from tests.support.origin import status
+
+PRIVATE = [route for route in ROUTES if not route.is_public]
+# What each form does, as a request of the API. The page that shows the form needs as much.
+FORMS = {
+    "/item/edit": "PATCH /item",
+    "/item/delete": "DELETE /item",
+    "/imports/new": "POST /imports",
+    "/imports/x/columns": "POST /imports",
+    "/feeds/new": "POST /feeds",
+    **dict.fromkeys(("/feeds/x/edit", "/feeds/x/pause", "/feeds/x/resume"), "PATCH /feeds/x"),
+    "/feeds/x/delete": "DELETE /feeds/x",
+    "/images/x/refresh": "POST /media/x/refresh",
+    "/webhooks/new": "POST /webhooks",
+    "/webhooks/x/secret": "POST /webhooks/x/rotate-secret",
+    "/webhooks/x/delete": "DELETE /webhooks/x",
+}
+PAGES = {
+    "/items": "GET /search",
+    "/images": "GET /media",
+    "/images/x": "GET /media/x",
+    "/imports/x/details": "GET /imports/x",
+}
+
+
+def plain(path):
+    return re.sub(r"{\w+}", "x", path)
+
+
+def is_signed_in(browser):
+    return browser.open().url == BASE
+
+
+def test_a_key_signs_in_and_leads_to_the_page_that_was_wanted(new_browser, api):
+    browser = new_browser().open("/items?q=blue+mug")
+    assert browser.all("h1") == ["Sign in"]
+    browser.click("Sign in", key="hunter2")
+    assert (browser.status, browser.problems) == (400, {"key": "That key is unknown, or has been revoked."})
+    assert "hunter2" not in browser.html
+    assert browser.click("Sign in", key=f" {api.key}\n").url == f"{BASE}/items?q=blue+mug"
+
+
+@pytest.mark.parametrize("wanted", ["//other.example", "https://other.example", "/../..", "/items%0d%0aX:1", "x"])
+def test_signing_in_leads_nowhere_else(new_browser, api, wanted):
+    assert new_browser().send("POST", f"{BASE}/sign-in?next={wanted}", {"key": api.key}).headers["Location"] == BASE
+
+
+def test_the_cookie_is_guarded_and_neither_it_nor_the_key_is_stored_or_logged(new_browser, api, world, caplog):
+    link = api.post("/console-links").data["url"]
+    browser = new_browser().send("GET", link)
+    cookie, *attributes = browser.headers["Set-Cookie"].split("; ")
+    assert set(attributes) == {f"Path={BASE}", "Max-Age=43200", "HttpOnly", "SameSite=Lax", "Secure"}
+    assert api.key[9:] not in cookie
+    kept = browser.open().html + str(world.rows("SESSIONS")) + str([vars(record) for record in caplog.records])
+    assert "GET /console/enter" in kept
+    assert [secret for secret in (api.key, cookie, link) if secret[-32:] in kept] == []
+
+
+def test_a_link_works_once_and_for_15_minutes(new_browser, api, world):
+    first, second = (api.post("/console-links").data["url"] for _ in range(2))
+    assert is_signed_in(new_browser().go("GET", first))
+    late = new_browser()
+    assert "has been used" in late.go("GET", first).text
+    world.clock.advance(16 * MINUTE)
+    assert (late.go("GET", second).status, is_signed_in(late)) == (401, False)
+
+
+def test_of_two_who_open_a_link_at_once_one_gets_in(new_browser, api, world):
+    link, one, other = api.post("/console-links").data["url"], new_browser(), new_browser()
+
+    def overtake(call):
+        if call.operation == "delete_item":
+            world.before_call = lambda call: None
+            other.go("GET", link)
+
+    world.before_call = overtake
+    assert (is_signed_in(one.go("GET", link)), is_signed_in(other)) == (False, True)
+
+
+def test_a_link_is_no_session_and_a_session_no_link(new_browser, browser, api):
+    name, _, session = browser.cookie.partition("=")
+    assert new_browser().open(f"/enter?token={session}").status == 401
+    browser.cookie = f"{name}={api.post('/console-links').data['url'].partition('token=')[2]}"
+    assert not is_signed_in(browser)
+
+
+def test_a_link_on_another_site_asks_first(new_browser, api):
+    browser = new_browser().go("GET", api.post("/console-links").data["url"], headers={"Sec-Fetch-Site": "cross-site"})
+    assert (browser.all("h1"), browser.cookie) == (["Open the catalog “shop”?"], "")
+    assert is_signed_in(browser.click("Open it"))
+
+
+def test_a_session_ends_by_signing_out_by_its_age_and_with_its_key(new_browser, api, world):
+    leaving, old = new_browser().sign_in(api.key), new_browser().sign_in(api.key)
+    cookie = leaving.cookie
+    leaving.click("Sign out").cookie = cookie
+    assert (is_signed_in(leaving), is_signed_in(old)) == (False, True)
+    world.clock.advance(12 * HOUR + MINUTE)
+    assert not is_signed_in(old)
+
+    revoked, link = new_browser().sign_in(api.key), api.post("/console-links").data["url"]
+    revoke_key(world.runtime, api.key)
+    assert not is_signed_in(revoked)
+    assert not is_signed_in(new_browser().go("GET", link))
+
+
+def test_every_page_and_form_needs_a_session(new_browser):
+    answers = (new_browser().send(route.method, BASE + plain(route.path), {}) for route in PRIVATE)
+    assert {answer.headers["Location"].partition("?")[0] for answer in answers} == {f"{BASE}/sign-in"}
+
+
+def test_every_form_needs_its_token_and_our_own_origin(browser, new_browser, api, world):
+    ours, anothers = (
+        each.page.find(attrs={"name": "form-token"})["value"] for each in (browser, new_browser().sign_in(api.key))
+    )
+    elsewhere = [{"Origin": "https://other.example"}, {"Origin": "null"}, {"Sec-Fetch-Site": "same-site"}]
+
+    def send_all():
+        for route in (route for route in ROUTES if route.method == "POST"):
+            forged = [(ours, headers) for headers in elsewhere] + (
+                [] if route.is_public else [("é", {}), (anothers, {})]
+            )
+            for token, headers in forged:
+                fields = {"form-token": token, "key": api.key}
+                assert browser.send("POST", BASE + plain(route.path), fields, headers).status == 403
+
+    assert world.writes_during(send_all) == []
+
+
+def test_each_page_asks_for_the_scopes_of_its_request_of_the_api():
+    of_api = {f"{e.route.method} {plain(e.route.path)}": e.route for e in endpoints().values()}
+    forms = {plain(route.path) for route in PRIVATE if route.method == "POST"}
+    for route in (route for route in PRIVATE if route.path not in ("", "/sign-out")):
+        path = plain(route.path)
+        same = of_api[FORMS.get(path, f"POST {path}") if path in forms else PAGES.get(path, f"GET {path}")]
+        assert set(route.scopes) >= set(same.scopes), path
+        assert route.any_scope == same.any_scope, path
+
+
+@pytest.mark.parametrize("scope", Scope)
+def test_a_key_is_offered_only_what_it_may_do(new_browser, api, world, origin, scope):
+    api.imported([item()])
+    api.webhook(origin.serve("/hook", status(200)))
+    browser = new_browser().sign_in(world.catalog(scopes=[scope]).key)
+    for page in crawl(browser):
+        assert page.status == 200, page.url
+        assert scope == Scope.WEBHOOKS or page.all("form[method=post] button") == ["Sign out"]
+    token = browser.page.find(attrs={"name": "form-token"})["value"]
+    assert browser.send("POST", f"{BASE}/imports/new", {"form-token": token}).status == 403
+    assert "catalog:write" in browser.text or "bulk_import:manage" in browser.text
+
+
+def test_another_catalog_sees_nothing(new_browser, api, world):
+    job = api.imported([item()])
+    for other in (world.catalog("other"), world.catalog(test=True)):
+        browser = new_browser().sign_in(other.key)
+        assert "This catalog is empty" in browser.text
+        assert browser.open(f"/imports/{job['id']}").status == 404
+        assert browser.open("/item?externalSystem=erp&externalId=1").status == 404
+
+
+def test_pages_count_against_a_tier(new_browser, world):
+    api = world.catalog(tier="free")
+    browser = new_browser().sign_in(api.key)
+    assert api.get("/items").headers["X-RateLimit-Remaining"] == "98"
+    for _ in range(98):
+        api.get("/feeds/x")
+    assert (browser.open().status, browser.headers["Retry-After"]) == (429, "60")
+
+
+def test_on_every_page_text_stays_text_and_fields_have_labels(browser, api, origin):
+    text = "<x-tag a='1'>\"{{7*7}}&amp;</textarea>"
+    fields = dict.fromkeys(("name", "sku", "description", "brand", "category", "groupId", "mpn"), text)
+    media = [{"url": origin.url + "/" + text, "alt": text}]
+    whole = item(text, **fields, tags=[text], options={text: text}, metadata={text: [text]}, media=media)
+    api.bulk([item(text), item(2, groupId=text)])
+    api.imported([whole, item(f"{text}2", price=text)], label=text)
+    api.post("/webhooks", {"url": origin.url + "/" + text, "events": ["*"], "description": text})
+    api.post("/feeds", {"url": origin.url + "/" + text, "everyMinutes": 60, "import": {"label": text}})
+    browser.upload(api, b"id,name,<x-tag>\n9,Cup,<x-tag>\n", name=text, system="erp")
+
+    seen, with_text = set(), 0
+    for page in crawl(browser):
+        assert page.status == 200, page.url
+        seen.add(next(r.path for r in ROUTES if r.arguments(page.url.partition("?")[0].removeprefix(BASE)) is not None))
+        with_text += text in page.text
+        assert not page.page.select("x-tag, [style], style, script:not([src]), a[href^='http://'], img[src^='http://']")
+        assert len(page.all("h1")) == 1
+        for field in page.page.select("input:not([type=hidden]), select, textarea"):
+            assert field.find_parent("label") or page.page.find("label", attrs={"for": field["id"]}), page.url
+        policy = page.headers["Content-Security-Policy"]
+        assert {"default-src 'none'", "frame-ancestors 'none'"} <= set(policy.split("; "))
+        assert ("unsafe-" in policy, page.headers["Cache-Control"]) == (False, "no-store")
+    # Those two are offered only for a job that is held or running.
+    unseen = {route.path for route in PRIVATE if route.method == "GET"} - seen
+    assert (unseen, with_text > 10) == ({"/imports/{job_id}/apply", "/imports/{job_id}/cancel"}, True)
+
+
+def test_a_fault_of_ours_gives_a_page_with_the_request_and_no_more(browser, world):
+    def fail(call):
+        if call.touches("FeedsTable"):
+            raise RuntimeError("internal detail")
+
+    world.before_call = fail
+    browser.send("GET", f"{BASE}/feeds")
+    assert (browser.status, "internal detail" in browser.html) == (500, False)
+    assert browser.headers["X-Request-Id"] in browser.text
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("/nothing", 404),
+        ("/static/..", 404),
+        ("/static/responses.py", 404),
+        ("/item", 400),
+        ("/items?status=lost&cursor=x", 400),
+        ("/items?q=%00%22*&before=+", 200),
+        ("/imports?cursor=x", 400),
+        ("/images/x", 404),
+        ("/feeds/", 200),
+    ],
+)
+def test_an_odd_address_gives_a_page(browser, path, expected):
+    assert (browser.open(path).status, len(browser.all("h1"))) == (expected, 1)
+
+
+def crawl(browser):
+    """Each page that links lead to from the overview."""
+    browser.world.settle()
+    known, waiting = {BASE}, [BASE]
+    while waiting:
+        yield browser.send("GET", waiting.pop())
+        links = {link["href"].partition("#")[0] for link in browser.page.select("a[href^='/']")}
+        waiting += links - known
+        known |= links

@@ -1,0 +1,87 @@
+"""Feeds, failing images and webhooks."""
+
+from catalog_core.base.times import DAY, MINUTE
+from tests.support.api import item
+from tests.support.origin import file, png, status
+
+
+def concerns(browser):
+    return browser.open().all(".concerns a")
+
+
+def test_a_feed_is_added_mended_paused_and_deleted(browser, api, origin):
+    browser.open("/feeds").click("Add a feed").click("Add the feed", url="ftp://x", headers="Host: x", system="erp")
+    assert (set(browser.problems), browser.fields["system"]) == ({"url", "headers"}, "erp")
+    browser.click("Add the feed", url=f"{origin.url}/a.csv?token=hush", headers="X-Key: hush", everyMinutes="60")
+    assert "The last run failed. The host answered HTTP 404." in browser.text
+    assert (origin.visits[0]["target"], origin.visits[0]["headers"]["X-Key"]) == ("/a.csv?token=hush", "hush")
+    assert concerns(browser) == ["The feed a.csv is not coming in"]
+    assert "hush" not in browser.html + browser.click("The feed").html + browser.click("Edit").html
+
+    origin.serve("/a.csv", file(b"id,name\n1,Mug\n"))
+    assert "Every 30 minutes" in browser.click("Save", everyMinutes="30").text
+    assert "1 created" in browser.click("Fetch now").text
+    assert (origin.visits[-1]["target"], origin.visits[-1]["headers"]["X-Key"]) == ("/a.csv?token=hush", "hush")
+    assert [browser.click(verb).all(".title .badge") for verb in ("Pause", "Resume")] == [["Paused"], ["Active"]]
+    browser.click("Delete").click("Delete the feed")
+    assert (api.listed("/feeds", "feeds"), len(api.items())) == ([], 1)
+
+
+def test_a_feed_whose_file_is_held_leads_to_the_review(browser, api, origin):
+    api.bulk(item(n, price=10) for n in range(20))
+    table = "id,price\n" + "".join(f"{n},1000\n" for n in range(20))
+    url = origin.serve("/a.csv", file(table.encode()))
+    api.post("/feeds", {"url": url, "everyMinutes": 60, "import": {"file": {"system": "erp"}}})
+    assert concerns(browser) == ["The feed a.csv is not coming in"]
+    browser.click("The feed").click("Review the import").click("Apply it anyway").click("Apply it anyway")
+    assert (api.read()["price"], concerns(browser)) == (1000, [])
+
+
+def test_a_failing_image_is_listed_until_it_is_fetched(browser, api, origin):
+    good, gone = origin.serve("/a.png", file(png())), origin.url + "/gone.png"
+    api.bulk([item(1, media=[{"url": good}, {"url": gone}]), item(2, name="Cup", media=[{"url": gone}])])
+    assert concerns(browser) == ["1 image could not be fetched"]
+    assert sorted(browser.click("1 image").click(gone).all("tbody a")) == ["Cup", "Mug"]
+    origin.serve("/gone.png", file(png(1)))
+    assert browser.click("Fetch it again").all(".title .badge") == ["Stored"]
+    assert (concerns(browser), "No image is failing" in browser.open("/images").text) == ([], True)
+
+
+def test_a_failing_image_that_no_item_uses_is_not_listed_and_then_forgotten(browser, api, origin, world):
+    def marks():
+        return [row for row in world.rows("MEDIA") if row["kind"]["S"] == "failing_source"]
+
+    api.upsert(item(media=[{"url": origin.url + "/gone.png"}]))
+    world.settle()
+    api.upsert(item())
+    assert (concerns(browser), len(marks())) == ([], 1)
+    world.advance(DAY + MINUTE)
+    assert marks() == []
+
+
+def test_a_webhook_is_added_once_and_its_secret_shown_once(browser, api, origin):
+    browser.open("/webhooks").click("Add a webhook").click("Add the webhook", url="nowhere", **{"item.created": "on"})
+    assert (set(browser.problems), browser.fields["item.created"]) == ({"url"}, "on")
+    form, fields = browser.url, browser.fields | {"url": origin.url}
+    secrets = [browser.go("POST", form, fields).all(".secret") for _ in range(2)]
+    (webhook,) = api.listed("/webhooks", "webhooks")
+    assert (webhook["events"], secrets[0], secrets[0][0][:6]) == (["item.created"], secrets[1], "whsec_")
+    assert "whsec_" not in browser.go("GET", browser.url).html
+    assert browser.click("Replace it").click("Replace the secret").all(".secret") not in ([], secrets[0])
+
+
+def test_a_failing_webhook_is_looked_after(browser, api, origin):
+    webhook = api.webhook(origin.serve("/hook", status(500)), ["item.*"])
+    api.upsert(item())
+    assert concerns(browser) == [f"The webhook {origin.url}/hook is failing"]
+    origin.serve("/hook", status(410))
+    browser.click("The webhook")
+    assert browser.click("Resend").all(".title .badge") == ["Disabled"]
+    assert [len(browser.click(chip).all("tbody tr")) for chip in ("Given up", "Delivered")] == [1, 0]
+
+    origin.serve("/hook", status(200))
+    browser.click("Retry all").click("Send a test")
+    assert [delivery["status"] for delivery in api.deliveries(webhook)] == ["delivered"] * 2
+    assert [browser.click(verb).all(".title .badge") for verb in ("Pause", "Resume")] == [["Paused"], ["Active"]]
+    browser.click("Delete").click("Delete the webhook")
+    assert api.listed("/webhooks", "webhooks") == []

@@ -27,6 +27,12 @@ def test_a_feed_is_added_mended_paused_and_deleted(browser, api, origin):
     assert (api.listed("/feeds", "feeds"), len(api.items())) == ([], 1)
 
 
+def test_a_feed_that_removes_items_asks_first(browser, api, origin):
+    browser.open("/feeds/new").click("Add the feed", url=origin.url, system="erp", mode="delete")
+    assert ("deletes the items of erp that its file lacks" in browser.text, api.listed("/feeds", "feeds")) == (True, [])
+    assert "Mirrors erp, and deletes the rest" in browser.click("Add the feed", agreed="on").text
+
+
 def test_a_feed_whose_file_is_held_leads_to_the_review(browser, api, origin):
     api.bulk(item(n, price=10) for n in range(20))
     table = "id,price\n" + "".join(f"{n},1000\n" for n in range(20))

@@ -21,7 +21,7 @@ _FIELD_AT = {
 }
 
 DEFAULTS = {"mode": "merge", "maxMissingPercent": str(DEFAULT_MAX_MISSING_PERCENT)}
-CHOICES = {
+CHOICES: dict[str, object] = {
     "formats": {"": "Recognise it", **{name: name for name in FORMATS}},
     "targets": {
         METADATA: "Keep as extra data",

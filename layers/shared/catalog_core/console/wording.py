@@ -28,7 +28,7 @@ _LABELS = {
 # The services' messages give advice for the command line and the API. In this order, it becomes the console's.
 _ADVICE = {
     r"no column holds the key \(such as .*?\)": "no column was recognised as the items’ ID",
-    r'Name one with --map "Column=\w*"': "Choose one under “Columns”",
+    r'Name one with --map "Column=\w*"': "Choose the right column",
     r"""--map (["'])(.+?)=(\w+)\1""": r"“\2” the field \3",
     r"""--map (["'])(.+?)=\1""": r"“\2” the choice “Ignore”",
     r"kept in metadata(\.source)?": "kept as extra data",

@@ -13,8 +13,6 @@ from catalog_core.storage.paging import Page, PageQuery, read_page
 from catalog_core.storage.record_store import RecordStore, to_row
 from catalog_core.stream.batch import RecordChange
 
-MAX_ITEMS_COUNTED = 100
-
 
 class FailingMark(Record, frozen=True, kw_only=True):
     kind = "failing_source"
@@ -28,7 +26,7 @@ class FailingMark(Record, frozen=True, kw_only=True):
 
 class Failing(NamedTuple):
     source: Source
-    # How many use it, up to MAX_ITEMS_COUNTED.
+    # How many use it, as far as they were counted.
     items: int
 
 
@@ -45,13 +43,13 @@ def mark_failing(runtime: Runtime, changes: Iterable[RecordChange[Source]]) -> N
     )
 
 
-def list_failing(runtime: Runtime, catalog: str, query: PageQuery) -> Page[Failing]:
+def list_failing(runtime: Runtime, catalog: str, query: PageQuery, most_counted: int = 1) -> Page[Failing]:
     """Without those that no item uses any more, so a page may be short."""
     marks = RecordStore(runtime.table("MEDIA"), FailingMark)
     page = read_page(marks.table, [_partition(catalog)], query, marks.read)
     sources = sources_of(runtime).get_many([source_key(catalog, mark.source_id) for mark in page.entries])
     failing = sorted(filter(_is_failing, sources), key=lambda source: source.url)
-    counts = side_by_side(lambda source: count_references_up_to(runtime, source, MAX_ITEMS_COUNTED), failing)
+    counts = side_by_side(lambda source: count_references_up_to(runtime, source, most_counted), failing)
     return Page([Failing(source, count) for source, count in zip(failing, counts, strict=True) if count], page.cursor)
 
 

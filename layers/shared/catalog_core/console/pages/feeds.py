@@ -39,9 +39,12 @@ def new_form(visit: Visit) -> Answer:
 
 @router("POST", "/feeds/new", *_TO_WRITE)
 def create(visit: Visit) -> Answer:
-    body = {"url": "", **_source_of(visit.form), "import": import_form.request_of(visit.form)}
+    body: dict[str, Any] = {"url": "", **_source_of(visit.form), "import": import_form.request_of(visit.form)}
     try:
         request = validate(FeedRequest, body)
+        if "snapshot" in body["import"] and not visit.form["agreed"]:
+            # An upload has its preview, but a feed would start to remove items at once.
+            return _form(None, visit.form, asks=True)
         feed = service.create_feed(visit.runtime, visit.catalog, request, visit.key.author, visit.attempt(body))
     except MISTAKES as error:
         return _form(None, visit.form, import_form.beside_fields(error))
@@ -125,7 +128,7 @@ def _source_of(form: Form) -> dict[str, Any]:
     return body
 
 
-def _form(feed: Feed | None, values: dict[str, str], error: Exception | None = None) -> Page:
+def _form(feed: Feed | None, values: dict[str, str], error: Exception | None = None, asks: bool = False) -> Page:
     minutes = sorted({*_USUAL_MINUTES, *([feed.every_minutes] if feed else [])})
-    context = {"feed": feed, "intervals": {str(every): interval(every) for every in minutes}, "systems": []}
+    context = {"feed": feed, "asks": asks, "intervals": {str(every): interval(every) for every in minutes}}
     return Page("feed_form.html", import_form.CHOICES | context, values, error)

@@ -8,16 +8,18 @@ from catalog_core.console.visit import Visit
 from catalog_core.items.by_source import items_using
 from catalog_core.keys.rules import Scope
 from catalog_core.media import service
-from catalog_core.media.failing import MAX_ITEMS_COUNTED, list_failing
+from catalog_core.media.failing import list_failing
 from catalog_core.media.states import states_of
 
 router = Router()
 
+_ITEMS_COUNTED = 20
+
 
 @router("GET", "/images", Scope.READ)
 def list_images(visit: Visit) -> Answer:
-    page = list_failing(visit.runtime, visit.catalog, page_query(visit))
-    context = {"failing": page.entries, "most_counted": MAX_ITEMS_COUNTED, "pager": pager(visit, page.cursor)}
+    page = list_failing(visit.runtime, visit.catalog, page_query(visit), _ITEMS_COUNTED)
+    context = {"failing": page.entries, "most_counted": _ITEMS_COUNTED, "pager": pager(visit, page.cursor)}
     return Page("images.html", context)
 
 

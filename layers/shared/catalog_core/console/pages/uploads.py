@@ -103,5 +103,5 @@ def _corrected(job: Job, file: ShopFile, form: Form) -> JobOptions:
 def _columns_form(
     job: Job, file: ShopFile, values: dict[str, str], needed: str | None = None, error: Exception | None = None
 ) -> Page:
-    context = import_form.CHOICES | {"job": job, "columns": _columns(job, file), "needed": needed, "systems": []}
+    context = import_form.CHOICES | {"job": job, "columns": _columns(job, file), "needed": needed}
     return Page("import_columns.html", context, values, error)

@@ -95,6 +95,7 @@ Globals:
         LANES_TABLE: !Ref LanesTable
         KEYS_TABLE: !Ref KeysTable
         RATES_TABLE: !Ref RatesTable
+        SESSIONS_TABLE: !Ref SessionsTable
         ASSETS_BUCKET: !Ref AssetsBucket
         IMPORTS_BUCKET: !Ref ImportsBucket
         JOURNALS_BUCKET: !Ref JournalsBucket
@@ -890,6 +891,57 @@ Resources:
           Type: Api
           Properties: {RestApiId: !Ref Api, Method: POST, Path: "/api/v1/catalog/webhooks/{webhookId}/retry"}
 
+  CreateConsoleLink:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: console.create_console_link.handler
+      Policies:
+        - !Ref CheckKey
+        - Statement:
+            - {Effect: Allow, Action: dynamodb:BatchWriteItem, Resource: !GetAtt SessionsTable.Arn}
+      Events:
+        Route:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: /api/v1/catalog/console-links}
+
+  # All pages are one function, so that a person who clicks about waits for one cold start.
+  ServeConsole:
+    Type: AWS::Serverless::Function
+    Properties:
+      Handler: console.serve_console.handler
+      MemorySize: 1769
+      EphemeralStorage: {Size: 3072} # The indexes that it has used last
+      Policies:
+        - !Ref CheckKey
+        - !Ref WriteItems
+        - !Ref ReadChanges
+        - !Ref SearchCatalog
+        - !Ref ShowMedia
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:BatchWriteItem]
+              Resource: !GetAtt SessionsTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem]
+              Resource: [!GetAtt ImportsTable.Arn, !GetAtt FeedsTable.Arn, !GetAtt WebhooksTable.Arn]
+            - Effect: Allow
+              Action: dynamodb:BatchWriteItem
+              Resource: [!GetAtt FeedsTable.Arn, !GetAtt WebhooksTable.Arn]
+            - {Effect: Allow, Action: dynamodb:Query, Resource: !GetAtt MediaTable.Arn}
+            - {Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: !Sub "${ImportsBucket.Arn}/*"}
+            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${JournalsBucket.Arn}/*"}
+            - {Effect: Allow, Action: s3:ListBucket, Resource: [!GetAtt ImportsBucket.Arn, !GetAtt JournalsBucket.Arn]}
+      Events:
+        Overview:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: /console}
+        Pages:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: GET, Path: "/console/{proxy+}"}
+        Forms:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Method: POST, Path: "/console/{proxy+}"}
+
   GetOpenapi:
     Type: AWS::Serverless::Function
     Properties:
@@ -1441,6 +1493,18 @@ Resources:
       AttributeDefinitions: [{AttributeName: pk, AttributeType: S}, {AttributeName: sk, AttributeType: S}]
       TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
 
+  # The digests of the console's sessions and sign-in links.
+  SessionsTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+      AttributeDefinitions: [{AttributeName: pk, AttributeType: S}, {AttributeName: sk, AttributeType: S}]
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
+
   # Media files, by catalog and SHA-256.
   AssetsBucket:
     Type: AWS::S3::Bucket
@@ -1463,6 +1527,9 @@ Resources:
       PublicAccessBlockConfiguration:
         {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
       VersioningConfiguration: {Status: Enabled}
+      # For the console's uploads. The API depends on this bucket, so its origin cannot be named. A PUT needs a signed link.
+      CorsConfiguration:
+        CorsRules: [{AllowedMethods: [PUT], AllowedOrigins: ["*"], AllowedHeaders: [content-type]}]
       LifecycleConfiguration:
         Rules:
           - {Status: Enabled, ExpirationInDays: 7, NoncurrentVersionExpiration: {NoncurrentDays: 1}}
@@ -1872,6 +1939,8 @@ Outputs:
   ApiUrl:
     Description: The value of CATALOG_SYNC_URL
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/live/api/v1/catalog
+  ConsoleUrl:
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/live/console
   AlarmTopic:
     Value: !Ref AlarmTopic
   SettingsFunction:

@@ -4,7 +4,7 @@ import random
 from argparse import ArgumentParser
 from collections.abc import Callable
 
-from benchmarks import background, cold_start, convert, jobs, search, single, sync
+from benchmarks import background, cold_start, console, convert, jobs, search, single, sync
 from benchmarks.release import LAST_RELEASE, Release, unpacked
 
 SMALL, LARGE = 10_000, 100_000
@@ -23,6 +23,7 @@ def parts(release: Release, seed: int, through: list[str]) -> dict[str, Callable
         "single": lambda: single.report(release, LARGE, seed),
         "single-small": lambda: single.report(release, SMALL, seed),
         "cold-start": lambda: cold_start.report(release),
+        "console": lambda: console.report(SMALL, LARGE, seed),
         "media": background.media,
         "webhooks": background.webhooks,
         "convert": lambda: convert.main([SMALL, LARGE]),

@@ -70,6 +70,7 @@ def sample_events() -> dict[str, dict[str, Any]]:
     """By the function's name in template.yaml."""
     events = {"GetOpenapi": gateway_event("GET", "/openapi.json", {})}
     events["GetAsset"] = gateway_event("GET", f"/assets/shop~test/{'0' * 32}/{'0' * 64}.jpg?w=160", {}, base_path="")
+    events["ServeConsole"] = gateway_event("GET", "/console/sign-in", {}, base_path="")
     for name, endpoint in endpoints().items():
         route = endpoint.route
         query = "?externalSystem=erp&externalId=1001" if route.path in ("/item", "/item/history") else ""

@@ -17,6 +17,8 @@ ROUTES = [(e.route.method, re.sub(r"{\w+}", "x", e.route.path)) for e in endpoin
 
 
 def is_allowed(method, path, scopes):
+    if path == "/console-links":
+        return True
     if path == "/imports/x/changes":
         return {"bulk_import:manage", "catalog:read"} <= set(scopes)
     if path.startswith(("/imports", "/feeds")):

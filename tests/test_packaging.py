@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.api import direct
 from tests.support.live import eventually
 
 ROOT = Path(__file__).parents[1]
@@ -58,6 +59,10 @@ def test_the_wheel_runs_the_demo_and_serves(built, tmp_path):
         try:
             eventually(lambda: (tmp_path / ".catalog-sync/local.json").exists() or server.poll() is not None)
             counts = json.loads(run(program, "push", "a.csv", "--system", "shop", "--json", cwd=tmp_path))
+            browser = direct()
+            overview = browser.get(run(program, "console", "--no-open", cwd=tmp_path).strip())
+            assert "Changes by day" in overview.text
+            assert browser.get(f"{overview.url}/static/console.css").ok
         finally:
             server.terminate()
     assert (counts["created"], server.returncode) == (1, 0)

@@ -6,6 +6,7 @@ import typer
 
 from catalog_sync.commands import catalogs, feeds, imports, items, keys, media, webhooks
 from catalog_sync.commands.changes import changes
+from catalog_sync.commands.console import console
 from catalog_sync.commands.convert import convert
 from catalog_sync.commands.demo import demo
 from catalog_sync.commands.push import push
@@ -21,6 +22,7 @@ app = typer.Typer(
 )
 app.command()(demo)
 app.command()(serve)
+app.command()(console)
 app.command()(push)
 app.command()(convert)
 app.command()(items.export)

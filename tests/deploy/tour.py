@@ -14,6 +14,7 @@ def tour(api, origin):
     feeds(api, origin)
     webhooks(api, origin, webhook)
     search(api)
+    console(api)
 
 
 def items(api):
@@ -105,3 +106,11 @@ def search(api):
     assert api.get("/search?q=cup&limit=1").data["total"] == 1000
     assert api.listed("/categories", "categories") == [{"name": "Cups", "count": 1000}]
     assert api.listed("/brands", "brands") == [{"name": "Acme", "count": 1000}]
+
+
+def console(api):
+    browser = direct()
+    overview = browser.get(api.post("/console-links").data["url"])
+    assert "Changes by day" in overview.text
+    for page in ("items", "imports", "feeds", "images", "webhooks", "static/console.css"):
+        assert browser.get(f"{overview.url}/{page}", allow_redirects=False).status_code == 200

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from catalog_sync.client.changes import Changes
+from catalog_sync.client.console import Console
 from catalog_sync.client.errors import NotConfigured
 from catalog_sync.client.feeds import Feeds
 from catalog_sync.client.imports import Imports
@@ -29,6 +30,7 @@ class Client:
         self.changes = Changes(self.transport)
         self.media = Media(self.transport)
         self.webhooks = Webhooks(self.transport)
+        self.console = Console(self.transport)
 
     @classmethod
     def from_environment(cls, data: Path | str | None = None, *, timeout: float = 60, retries: int = 5) -> Self:

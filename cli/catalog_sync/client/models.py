@@ -23,6 +23,11 @@ class ColumnView(TypedDict):
     field: str
 
 
+class ConsoleLink(TypedDict):
+    url: str
+    expiresAt: str
+
+
 class CountsView(TypedDict):
     total: int
     processed: int

@@ -15,6 +15,7 @@ from catalog_core.api.request import (
     headers_of,
     path_parameters_of,
     query_of,
+    root_of,
     runtime_for,
 )
 from catalog_core.aws.runtime import LambdaContext, Runtime, lambda_runtime
@@ -69,7 +70,7 @@ class Endpoint:
         try:
             key = authenticate(runtime, api_key_of(event))
             log["catalog"] = key.catalog
-            _apply_tier(runtime, key, headers)
+            apply_tier(runtime, key, headers)
             key.require(*self.route.scopes, any_of=self.route.any_scope)
             data = self.function(self._request(event, runtime, key))
             if self.route.etag:
@@ -87,7 +88,7 @@ class Endpoint:
         query = validate(self.query_model, query_of(event))
         path = path_parameters_of(event, self.route.path)
         body = validate(self.body_model, self._json(body_of(event))) if self.body_model else None
-        return Request(runtime_for(event, runtime), key, path, query, body, headers_of(event))
+        return Request(runtime_for(event, runtime), key, path, query, body, headers_of(event), root_of(event))
 
     def _json(self, body: bytes) -> object:
         if body.strip():
@@ -97,7 +98,7 @@ class Endpoint:
         raise InvalidInput.at("", "the body is empty, and must be a JSON object")
 
 
-def _apply_tier(runtime: Runtime, key: ApiKey, headers: dict[str, str]) -> None:
+def apply_tier(runtime: Runtime, key: ApiKey, headers: dict[str, str]) -> None:
     if usage := count_request(runtime, key):
         headers["X-RateLimit-Limit"] = str(usage.limit)
         headers["X-RateLimit-Remaining"] = str(max(0, usage.limit - usage.used))

@@ -33,15 +33,19 @@ def headers_of(event: dict[str, Any]) -> dict[str, str]:
     return {name.lower(): value for name, value in (event.get("headers") or {}).items()}
 
 
+def root_of(event: dict[str, Any]) -> str:
+    """The application's URL, as the caller reached it. A stack cannot tell its functions: the API depends on them."""
+    context = event["requestContext"]
+    scheme = headers_of(event).get("x-forwarded-proto", "https")
+    stage_prefix = context.get("path", "").removesuffix(event["path"])
+    return f"{scheme}://{context.get('domainName', 'localhost')}{stage_prefix}"
+
+
 def runtime_for(event: dict[str, Any], runtime: Runtime) -> Runtime:
     """The runtime for one request. Unless AssetsBaseUrl is set, its permalinks begin as the request's URL does."""
-    context = event["requestContext"]
-    if runtime.settings.get("ASSETS_BASE_URL") or "domainName" not in context:
+    if runtime.settings.get("ASSETS_BASE_URL") or "domainName" not in event["requestContext"]:
         return runtime
-    # A stack cannot tell its functions the API's URL, since the API depends on them.
-    scheme = headers_of(event).get("x-forwarded-proto", "https")
-    stage_prefix = context["path"].removesuffix(event["path"])
-    root = {"ASSETS_BASE_URL": f"{scheme}://{context['domainName']}{stage_prefix}"}
+    root = {"ASSETS_BASE_URL": root_of(event)}
     for_request = copy(runtime)
     for_request.settings = ChainMap(root, cast(dict[str, str], runtime.settings))
     return for_request
@@ -94,6 +98,7 @@ class Request(Generic[Query, Body]):
     body: Body
     # By names in lower case.
     headers: dict[str, str]
+    root: str
 
     @property
     def catalog(self) -> str:

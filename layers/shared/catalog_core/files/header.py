@@ -18,7 +18,7 @@ from catalog_core.files.formats.shopify_inventory import ShopifyInventory
 from catalog_core.files.formats.tiny import Tiny
 from catalog_core.files.formats.top import Top
 from catalog_core.files.formats.woocommerce import WooCommerce
-from catalog_core.files.options import FileError, ReadOptions
+from catalog_core.files.options import MAP_TARGETS, METADATA, FileError, ReadOptions, WrongOption
 from catalog_core.files.table import Table
 from catalog_core.files.words import LONGEST_HEADER, fold
 
@@ -54,7 +54,13 @@ def open_feed(grid: Grid, header: Row, options: ReadOptions, warnings: Warnings)
 
 def _open(kind: type[Format], grid: Grid, header: Row, options: ReadOptions, warnings: Warnings) -> Format:
     columns = Columns(header.cells, kind.vocabulary, options.maps)
-    return kind(Table(grid, header, columns, options.decimal, warnings), options)
+    try:
+        return kind(Table(grid, header, columns, options.decimal, warnings), options)
+    except WrongOption as error:
+        fields = {index: role for role, index in columns.at.items() if role in MAP_TARGETS}
+        fields |= dict.fromkeys(columns.media, "media") | columns.mapped
+        error.columns = {name: fields.get(at, METADATA) for at, name in enumerate(columns.names) if header.cells[at]}
+        raise
 
 
 def _format_of(top: Top, wanted: str | None) -> type[Format]:

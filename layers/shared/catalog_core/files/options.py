@@ -56,6 +56,8 @@ class WrongOption(FileError):
     def __init__(self, message: str, option: str | None = None) -> None:
         super().__init__(message)
         self.option = option
+        # Where a table lacks a column that it needs: those that it has, each with its field so far.
+        self.columns: dict[str, str] = {}
 
 
 class ReadOptions(Struct, frozen=True, omit_defaults=True):

@@ -1,6 +1,6 @@
 """Where a job's lines come from: JSON Lines, a shop's own file, or the journal of the job that it undoes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Protocol
 
@@ -50,6 +50,13 @@ def _asked_fields(job: Job) -> Fields:
     return None if job.options.fields is None else frozenset(job.options.fields)
 
 
+def _kept(columns: Iterable[tuple[str, str]]) -> tuple[Column, ...]:
+    return tuple(
+        Column(name=name[:_MAX_HEADER_LENGTH], field=field[:_MAX_HEADER_LENGTH])
+        for name, field in list(columns)[:_MAX_COLUMNS]
+    )
+
+
 class _JsonLines:
     def __init__(self, job: Job, upload: Upload, workspace: Workspace) -> None:
         self._blocks = workspace.upload_blocks(upload)
@@ -83,7 +90,7 @@ class _ShopFile:
             yield from self._read()
         except FileError as error:
             if isinstance(error, WrongOption):
-                self._reading = Reading(wrong_option=error.option or "file")
+                self._reading = Reading(wrong_option=error.option or "file", columns=_kept(error.columns.items()))
             raise UnreadableUpload(f"{self._file.name}: {error}") from None
         finally:
             self._path.unlink()
@@ -119,10 +126,7 @@ class _ShopFile:
             format=catalog.format,
             unit=catalog.unit,
             warnings=tuple(warning[:_MAX_WARNING_LENGTH] for warning in warnings[:_MAX_WARNINGS]),
-            columns=tuple(
-                Column(name=column.name[:_MAX_HEADER_LENGTH], field=column.field[:_MAX_HEADER_LENGTH])
-                for column in catalog.columns[:_MAX_COLUMNS]
-            ),
+            columns=_kept(catalog.columns),
         )
 
     def _check_whole(self, line: Line) -> None:

@@ -12,6 +12,8 @@ from catalog_core.base.times import HOUR, MINUTE
 from catalog_core.keys.rules import KEY_PATTERN, TIERS, ApiKey, digest_of, new_key
 from catalog_core.storage.record_store import RecordStore
 
+_UNKNOWN = "The API key is unknown or revoked."
+
 
 class Usage(NamedTuple):
     limit: int
@@ -26,9 +28,15 @@ def _keys(runtime: Runtime) -> RecordStore[ApiKey]:
 def authenticate(runtime: Runtime, secret: str | None) -> ApiKey:
     if not secret:
         raise Unauthorized("Send an API key, as 'Authorization: Bearer KEY' or 'X-API-Key: KEY'.")
-    key = _keys(runtime).get((digest_of(secret), "key")) if KEY_PATTERN.fullmatch(secret) else None
+    if not KEY_PATTERN.fullmatch(secret):
+        raise Unauthorized(_UNKNOWN)
+    return key_with_digest(runtime, digest_of(secret))
+
+
+def key_with_digest(runtime: Runtime, digest: str) -> ApiKey:
+    key = _keys(runtime).get((digest, "key"))
     if key is None or key.revoked_at:
-        raise Unauthorized("The API key is unknown or revoked.")
+        raise Unauthorized(_UNKNOWN)
     return key
 
 

@@ -8,6 +8,7 @@ from catalog_core.content.links import Link
 from catalog_core.content.rows import sort_key
 from catalog_core.content.stored import Stored
 from catalog_core.lanes.projector import wake_for
+from catalog_core.media.failing import mark_failing
 from catalog_core.media.offers import offer_links
 from catalog_core.media.rules import GIVEN_UP, Source
 from catalog_core.media.store import Reference, set_references
@@ -28,6 +29,7 @@ def project(runtime: Runtime, batch: Batch) -> None:
             events.setdefault(new.catalog, []).append(event)
     for catalog, of_catalog in events.items():
         publish(runtime, catalog, of_catalog)
+    mark_failing(runtime, sources)
     wake_for(runtime, sources)
 
 

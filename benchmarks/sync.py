@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from benchmarks.products import WITH_IMAGES, Product, products, with_changes, write_csv
+from benchmarks.products import DISTINCT_IMAGES, WITH_IMAGES, Product, products, with_changes, write_csv
 from benchmarks.release import Release
 from benchmarks.rig import Measure, Rig, new_rig, rig_of, table
 from catalog_core.aws.threads import in_batches
@@ -97,13 +97,15 @@ def timed(rig: Rig, work: Work, **expected: int) -> Measure:
     return measure
 
 
-def warm_up(rig: Rig, through: Interface) -> None:
+def warm_up(rig: Rig, through: Interface, image_host: str) -> None:
     """Starts the functions: cold starts are measured by themselves."""
     others = [
         product | {"externalId": f"w{n}", "sku": f"w{n}", "media": []}
         for n, product in enumerate(products(_WARM_UP, ""))
     ]
+    others[0]["media"] = [{"url": f"{image_host}/{DISTINCT_IMAGES}.png"}]
     timed(rig, through(rig, others), created=_WARM_UP)
+    _await_media(rig)
 
 
 def run(release: Release, interface: str, size: int, seed: int, **meter: object) -> dict[str, Step]:
@@ -120,7 +122,7 @@ def run(release: Release, interface: str, size: int, seed: int, **meter: object)
             return Step(on(today, catalog, **expected), on(earlier, catalog, **expected))
 
         for rig in (today, earlier):
-            warm_up(rig, through)
+            warm_up(rig, through, images.url)
             rig.meter(**meter)
         catalog, plain = products(size, images.url, seed), int(size * (1 - WITH_IMAGES))
         changed = [product | {"stock": -1} for product in catalog[:_CHANGED]]

@@ -1,6 +1,7 @@
 """Each format-N.json holds rows as a release stored them, and what it answered. Such a file is never edited."""
 
 import json
+from base64 import b64decode
 from pathlib import Path
 
 import msgspec
@@ -28,6 +29,8 @@ def dump(request):
 def restored(world, dump):
     for table, stored in dump["tables"].items():
         world.runtime.table(table).write_many(stored)
+    for key, body in dump.get("journals", {}).items():
+        world.runtime.bucket("JOURNALS").put(key, b64decode(body))
     world.clock.advance(HOUR)
     return WorldApi(world, dump["key"])
 
@@ -47,8 +50,10 @@ def with_defaults(value):
         fields = msgspec.structs.fields(value)
         return {field.encode_name: with_defaults(getattr(value, field.name)) for field in fields}
     if isinstance(value, dict):
-        return {name: with_defaults(inner) for name, inner in value.items()}
-    return [*map(with_defaults, value)] if isinstance(value, list | tuple | frozenset) else value
+        return {str(name): with_defaults(inner) for name, inner in value.items()}
+    if isinstance(value, list | tuple | frozenset):
+        return [*map(with_defaults, value)]
+    return msgspec.to_builtins(value)
 
 
 def covers(new, old):
@@ -89,6 +94,18 @@ def test_the_items_are_unchanged_and_keep_their_claims_and_tombstones(world, res
     assert restored.statuses([item("other", sku="S"), late]) == ["conflict", "stale"]
     # One of its images is a 404.
     assert broken_invariants(world.runtime, "shop") == ["every link has its file"]
+
+
+@pytest.mark.parametrize("dump", [2], indirect=True)
+def test_stamps_and_journals_still_mean_what_they_did(restored, dump):
+    restored.world.take_changes()
+    late = item("owned", sku="O", price=1, metadata={"source": {"Shelf": "A"}}, sourceUpdatedAt="2026-06-01T00:00:00Z")
+    assert restored.bulk([late])["results"][0]["kept"] == ["/metadata/source/Shelf", "price"]
+    restored.imported([item("archived", externalSystem="pim")], fields=["name"])
+    assert restored.items("?externalSystem=pim")["archived"]["status"] == "draft"
+    restored.undone({"id": dump["undo"]})
+    after = {key: (entry["price"], entry.get("owners")) for key, entry in restored.items("?externalSystem=pos").items()}
+    assert after == {"undone": (1, None), "back": (2, None)}
 
 
 def test_old_items_are_unchanged_with_no_write(world, restored, dump):

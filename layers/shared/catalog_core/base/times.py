@@ -3,6 +3,7 @@
 import re
 import time
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 SECOND = 1_000_000
 MINUTE = 60 * SECOND
@@ -32,6 +33,7 @@ def parse_time(text: str) -> int:
         raise ValueError("is not a date and time that exists") from None
 
 
+@lru_cache(maxsize=1024)  # The items of one write share their times.
 def format_time(at: int) -> str:
     return (_EPOCH + at * _TICK).isoformat(timespec="microseconds" if at % SECOND else "seconds")[:-6] + "Z"
 

@@ -139,14 +139,20 @@ def same_value(name: str, one: Any, other: Any) -> bool:
         return one is other
     if name == "metadata":
         # Compared as JSON, where true is not 1.
-        return dumps_sorted(_with_plain_numbers(one)) == dumps_sorted(_with_plain_numbers(other))
+        return dumps(one) == dumps(other) or _canonical_json(one) == _canonical_json(other)
     if name == "media" and one != other:
         return _canonical_media(one) == _canonical_media(other)
     return bool(one == other)
 
 
 def changed_fields(old: Document, new: Document) -> list[str]:
-    return sorted(name for name in old | new if not same_value(name, old.get(name), new.get(name)))
+    # Equal values are the same, except in metadata, where true equals 1.
+    unequal = [name for name in old | new if old.get(name) != new.get(name) or name == "metadata"]
+    return sorted(name for name in unequal if not same_value(name, old.get(name), new.get(name)))
+
+
+def _canonical_json(metadata: Any) -> bytes:
+    return dumps_sorted(_with_plain_numbers(metadata))
 
 
 def _canonical_media(media: list[Document]) -> list[Document]:

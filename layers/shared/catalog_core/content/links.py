@@ -1,5 +1,6 @@
 """When two URLs name the same file. Source IDs are stored data: the golden tests pin these rules."""
 
+from functools import lru_cache
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ class Link(NamedTuple):
         return sha256(self.sent.encode()).hexdigest()[:12]
 
 
+@lru_cache(maxsize=1024)  # Variants share their pictures, and one write looks at a link several times.
 def parse_link(url: str) -> Link:
     address, _, query = parse_http_url(url).partition("?")
     if not query:

@@ -47,7 +47,8 @@ def job_change(before: Stored | None, after: Stored) -> JobChange | None:
     handovers = _handovers(old, after) if old and after.hash and old.stamps != after.stamps else {}
     if kind is None and not handovers:
         return None
-    old_content, new_content = old.content() if old else {}, after.content()
+    old_content = old.content() if old else {}
+    new_content = after.content()
     item = after if after.hash or old is None else old
     return JobChange(
         type=kind,

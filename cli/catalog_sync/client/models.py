@@ -149,11 +149,6 @@ class FieldCountView(TypedDict):
     cleared: int
 
 
-class FieldProblem(TypedDict):
-    path: str
-    message: str
-
-
 class FileRequest(TypedDict):
     """The upload is a shop's own file, gzipped or not."""
 
@@ -486,7 +481,7 @@ class BulkResult(TypedDict):
     kept: NotRequired[list[str]]
     error: NotRequired[str]
     errorType: NotRequired[Literal["validation", "conflict", "duplicate", "database", "not_found"]]
-    details: NotRequired[list[FieldProblem]]
+    details: NotRequired[list[Detail]]
 
 
 class CategoryList(TypedDict):

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, NotRequired
 from typing_extensions import TypedDict
 
 from catalog_core.base import errors
+from catalog_core.base.errors import Detail
 
 RETRY_UNAVAILABLE_AFTER = 1
 STATUSES: dict[type[Exception], tuple[int, str]] = {
@@ -21,11 +22,6 @@ STATUSES: dict[type[Exception], tuple[int, str]] = {
     errors.Unavailable: (503, "unavailable"),
     Exception: (500, "error"),
 }
-
-
-class Detail(TypedDict):
-    path: str
-    message: str
 
 
 class Error(TypedDict):
@@ -51,7 +47,7 @@ def failure(cause: Exception) -> Reply:
     error: Error = {"code": code, "message": message}
     headers = {}
     if isinstance(cause, errors.InvalidInput):
-        error["details"] = [{"path": path, "message": problem} for path, problem in cause.problems]
+        error["details"] = cause.details()
     elif isinstance(cause, errors.Unauthorized):
         headers["WWW-Authenticate"] = "Bearer"
     elif isinstance(cause, errors.TooManyRequests | errors.Unavailable):

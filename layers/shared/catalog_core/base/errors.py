@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from typing_extensions import TypedDict
+
 
 class Problem(NamedTuple):
     path: str
@@ -11,11 +13,19 @@ class Problem(NamedTuple):
         return f"{self.path}: {self.message}" if self.path else self.message
 
 
+class Detail(TypedDict):
+    path: str
+    message: str
+
+
 class CatalogError(Exception):
     """Its message is written for the caller, and holds no internals."""
 
     # What is wrong with which field, where fields are at fault.
     problems: tuple[Problem, ...] = ()
+
+    def details(self) -> list[Detail]:
+        return [{"path": path, "message": message} for path, message in self.problems]
 
 
 class InvalidInput(CatalogError):

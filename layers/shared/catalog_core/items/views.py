@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NotRequired, cast
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, SkipValidation, StrictBool, with_config
 from typing_extensions import TypedDict
 
-from catalog_core.base.errors import CatalogError, InvalidInput
+from catalog_core.base.errors import CatalogError, Detail, InvalidInput
 from catalog_core.base.validation import CLOSED, Id, Time, printable, text
 from catalog_core.content.canonical import ItemKey, readable_key, readable_sku
 from catalog_core.content.coverage import MAX_FIELDS, Fields, checked_fields
@@ -102,11 +102,6 @@ class DeleteAnswer(TypedDict):
     outcome: Literal["deleted", "stale"]
 
 
-class FieldProblem(TypedDict):
-    path: str
-    message: str
-
-
 class BulkResult(TypedDict):
     externalSystem: str | None
     externalId: str | None
@@ -117,7 +112,7 @@ class BulkResult(TypedDict):
     kept: NotRequired[Kept]
     error: NotRequired[str]
     errorType: NotRequired[EntryErrorType]
-    details: NotRequired[list[FieldProblem]]
+    details: NotRequired[list[Detail]]
 
 
 class BulkSummary(TypedDict):
@@ -215,7 +210,7 @@ def _failure(payload: object, error: CatalogError) -> BulkResult:
         "errorType": error_type(error),
     }
     if error.problems:
-        answer["details"] = [{"path": path, "message": message} for path, message in error.problems]
+        answer["details"] = error.details()
     return answer
 
 

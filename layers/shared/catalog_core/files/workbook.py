@@ -11,13 +11,15 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 
 from catalog_core.files.cells import DateCell, Grid, NumberCell, Row, as_cell
 from catalog_core.files.options import WrongOption
-from catalog_core.files.workbook_size import check_archive, check_sheets, unreadable
+from catalog_core.files.workbook_size import check_archive, check_sheets, check_xls, unreadable
 
 
 def sheet_grids(data: bytes, wanted: str | None) -> list[Grid]:
     """The sheet that was asked for, else every visible one that has cells."""
     is_zip = data.startswith(b"PK")
     is_ods = is_zip and check_archive(data) == "ods"  # for which the library has no merged cells
+    if not is_zip:
+        check_xls(data)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]

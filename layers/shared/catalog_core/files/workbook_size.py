@@ -6,6 +6,7 @@ gigabytes.
 
 import io
 import re
+import struct
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -19,6 +20,7 @@ from lxml import etree
 
 from catalog_core.files.options import MAX_UNPACKED_BYTES, FileError
 from catalog_core.files.source import TOO_LARGE
+from catalog_core.files.xls_records import filled_cells
 
 # In cells, of 32 bytes each. Up to the first, a workbook may be as empty as it likes.
 _SMALL_AREA = 4_000_000
@@ -73,6 +75,19 @@ def check_sheets(data: bytes, sheets: Collection[str]) -> None:
                 part = parts[PurePosixPath("xl", str(targets[link]).lower()).parts[-2:]]
                 extents.append(_xlsx_extent(name, archive.read(part), lengths))
         _check(extents)
+
+
+def check_xls(data: bytes) -> None:
+    """The library loads every sheet of an xls as it opens, whichever is read."""
+    extents: dict[str, _Extent] = {}
+    try:
+        for sheet, row, column, count in filled_cells(data):
+            extent = extents.get(sheet) or extents.setdefault(sheet, _Extent(sheet))
+            extent.rows, extent.columns = max(extent.rows, row), max(extent.columns, column)
+            extent.filled += count
+    except (ValueError, LookupError, struct.error) as error:
+        raise unreadable(error) from None
+    _check(list(extents.values()))
 
 
 @contextmanager

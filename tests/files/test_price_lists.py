@@ -96,7 +96,7 @@ def test_an_error_in_a_mapped_column_says_so(column):
     ],
 )
 def test_usual_headers(read, header, fields):
-    assert list(read(f"{header}\nA,2,3\n").columns.values()) == fields.split(",")
+    assert list(read(f"{header}\nA,2.5,3\n").columns.values()) == fields.split(",")
 
 
 @pytest.mark.parametrize("regular", ["Price", "List price"])

@@ -8,6 +8,7 @@ from catalog_core.content.fields import link
 from catalog_core.files.cells import Row, quoted
 from catalog_core.files.columns import Columns
 from catalog_core.files.entries import RowError
+from catalog_core.files.options import METADATA, map_hint
 from catalog_core.files.values import code, refuse_sheet_error
 
 MAX_PICTURES = 250
@@ -106,6 +107,8 @@ class Draft:
         for url, alt, row, column in pictures:
             if url not in media:
                 if fault := _fault(url, len(media)):
+                    if ":" not in url:
+                        fault += f"; to keep file names as text, give {map_hint(self.columns.names[column], METADATA)}"
                     self.refuse(column, fault, row)
                     return
                 media[url] = {"url": str(url)} if media else {"url": str(url), "role": "primary"}

@@ -62,6 +62,17 @@ def _refuse_word(draft: Draft, index: int, choices: str) -> str:
     raise ValueError(f"{quoted(draft.cells[index])} is not {choices}; if the column means something else, give {hint}")
 
 
+def measure_by_unit_column(
+    table: Table, field: str, unit_column: int, draft: Draft, cell: str, index: int
+) -> Number | None:
+    unit = draft.cells[unit_column]
+    factor = units.MEASURES[field].get(words.fold(unit)) if unit else Decimal(1)
+    number = measure(table, field, factor or Decimal(1), draft, cell, index)
+    if number and factor is None:
+        raise ValueError(f'its unit, {quoted(unit)} in "{table.columns.names[unit_column]}", is not known')
+    return number
+
+
 def measure(table: Table, field: str, factor: Decimal, _draft: Draft, cell: str, index: int) -> Number | None:
     number, label = table.number(cell, index)
     if label:

@@ -10,6 +10,7 @@ from catalog_core.files.columns import Columns
 from catalog_core.files.entries import Warnings
 from catalog_core.files.numbers import Number, is_placeholder, plain_number, readings, tidy
 from catalog_core.files.options import FileError
+from catalog_core.files.units import decimal_mark_in
 
 MAX_ROWS = 5_000_000
 _MAX_CELLS = 400_000_000
@@ -63,7 +64,7 @@ class Table:
         values, label, _ = readings(cell)
         point, comma = values.get("."), values.get(",")
         if point is not None and comma is not None and point != comma:
-            mark = self._decimal_mark(cell, index)
+            mark = self._decimal_mark(cell, index) or decimal_mark_in(cell, label)
             if mark is None:
                 raise ValueError(
                     f'"{cell}" could be {point.normalize():f} or {comma.normalize():f}, and its column does not '

@@ -12,9 +12,9 @@ def _by_name(factors: dict[str, str]) -> dict[str, Decimal]:
 
 _KILOGRAMS = _by_name(
     {
-        "kg kgs kilo kilos kilogram kilograms quilo quilos": "1",
-        "g gr gram grams grama gramas": "0.001",
-        "lb lbs pound pounds": "0.45359237",
+        "kg kgs kilo kilos kilogram kilograms quilo quilos kilogramos quilogramas": "1",
+        "g gr gram grams grama gramas gramo gramos grs gm gms": "0.001",
+        "lb lbs pound pounds libra libras": "0.45359237",
         "oz ounce ounces": "0.028349523125",
     }
 )
@@ -23,7 +23,7 @@ _CENTIMETRES = _by_name(
         "cm centimetro centimetros centimeter centimeters centimetre centimetres": "1",
         "mm milimetro milimetros millimeter millimeters millimetre millimetres": "0.1",
         "m metro metros meter meters metre metres": "100",
-        "in inch inches pol polegada polegadas": "2.54",
+        "in inch inches pol polegada polegadas pulgada pulgadas": "2.54",
         "ft": "30.48",
         "yd": "91.44",
     }
@@ -62,8 +62,21 @@ _SIGNS = {
     "฿": "THB",
 }
 _OTHER_POUNDS = ("EGP", "FKP", "GIP", "LBP", "SDG", "SHP", "SSP", "SYP")
+_WITH_THREE_DECIMALS = ("BHD", "JOD", "KWD", "LYD", "OMR", "TND")
+_NEVER_WITH_DECIMAL_COMMA = ("GBP", "INR")
+_WITHOUT_DECIMALS = ("CLP", "ISK", "JPY", "KRW", "PYG", "VND", "XAF", "XOF")
 _WORDS = frozenset({"all", "cup", "gel", "pen", "top", "try"})  # and codes too
 _SHARED_SIGN = re.compile(r"[A-Z]{0,2}[$£¥\u20a0-\u20bf]|KR")
+
+
+def decimal_mark_in(cell: str, label: str) -> str | None:
+    """For 1.500 or 1,500, where the currency beside it leaves one reading."""
+    code = currency_of(label)
+    if code in _WITHOUT_DECIMALS:
+        return "," if "." in cell else "."
+    if "," in cell:
+        return "." if code in _NEVER_WITH_DECIMAL_COMMA else None
+    return "." if code in _WITH_THREE_DECIMALS else None
 
 
 def is_currency(label: str) -> bool:

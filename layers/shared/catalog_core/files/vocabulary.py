@@ -31,7 +31,8 @@ class Vocabulary:
 
     def match(self, header: str) -> Match | None:
         if found := self._known.get(fold(header)):
-            return found
+            # "¿Existencias?" holds yes or no, and "Existencias" the count.
+            return None if found.role == "stock" and header.endswith("?") else found
         name, label = split_label(header)
         found = self._known.get(fold(name)) if label else None
         if found and found.role in units.MEASURES:
@@ -69,9 +70,10 @@ PLAIN = Vocabulary(
         "status": "Status|Situação|Active|Ativo|Published|Publicado|Estado|Activo",
         "price": "Price|Preço|Preço de venda|Preço venda|Selling price|Unit price|Retail price|Regular price"
         "|Preço unitário|Valor de venda|Valor unitário|Valor|Sales price|Precio|Precio de venta|Precio venta"
-        "|Precio unitario|Precio normal",
+        "|Precio unitario|Precio normal|Preço unit|Valor unit|Vlr unit|Vlr unitário|Precio unit|P unitario"
+        "|Preço normal",
         "salePrice": "Sale price|Special price|Preço promocional|Precio promocional|Precio rebajado|Precio oferta"
-        "|Precio de oferta",
+        "|Precio de oferta|Preço promo",
         "compareAtPrice": "compareAtPrice|List price|Original price|Preço de|Preço original|Preço comparativo",
         "cost": "Cost|Custo|Cost price|Unit cost|Preço de custo|Preço custo|Costo|Coste|Precio de costo|Precio costo",
         "currency": "Currency|Moeda|Currency code|Moneda",
@@ -98,7 +100,9 @@ PLAIN = Vocabulary(
         # What these mean depends on the other columns.
         "item": "Item|Artículo",
         "partNumber": "Part number|Part no|Part|Número de parte",
+        "otherCode": "Order code|Stock code|Catalog number|Catalog no|Catalogue number|Catalogue no|Cat no"
+        "|Article no|Código interno|Cód artículo",
         "listPrice": "Precio lista|Precio de lista|Preço de tabela|Preço tabela",
     }
 )
-STAND_IN_FOR = {"item": "sku", "partNumber": "sku", "listPrice": "price"}
+STAND_IN_FOR = {"item": "sku", "partNumber": "sku", "otherCode": "sku", "listPrice": "price"}

@@ -14,7 +14,7 @@ _STATUS_WORDS = {
     "active": "active publish published enabled visible ativo ativa activo activa publicado visivel habilitado",
     "draft": "draft unpublished hidden private pending staging rascunho borrador oculto privado",
     "archived": "archived inactive disabled discontinued trash arquivado inativo inativa excluido desativado"
-    " descontinuado archivado inactivo inactiva",
+    " descontinuado archivado inactivo inactiva deleted eliminado",
 }
 _STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in words.split()}
 _ITEM_TYPES = {
@@ -25,17 +25,29 @@ _ITEM_TYPES = {
     "servicio": "service",
     "kit": "bundle",
 }
-_PRICE = re.compile(r"\b(?:prices?|pricing|precos?|precios?|prix|prezzo|tarifa?|pvp|msrp|rrp)\b|price|preis|prijs")
+_PRICE = re.compile(
+    r"\b(?:prices?|pricing|precos?|precios?|prix|prezzo|tarifa?|pvp|p v p|msrp|rrp|mrp|srp)\b|price|preis|prijs"
+    r"|^(?:valor|vlr?|p) (?:de |a )?(?:unit\w*|un|ven[dt]a|vista|prazo|final|atacado|varejo|publico|lista)\b"
+    r"|^(?:importe|(?:unit )?rate|retail|wholesale|atacado|varejo|mayoreo|menudeo)$"
+)
+# Not every code: some are other words too, such as CAD and PEN.
+_CURRENCY_HEADERS = frozenset({"USD", "EUR", "GBP", "BRL", "MXN", "ARS", "$", "US$", "R$", "€", "£"})
 _VISIBILITY = re.compile(
     r"\b(?:visib\w+|visivel|(?:en|dis)abled?|archived?|ar[cq][hu]ivado|hidden|oculto|habilitado|(?:un)?published"
     r"|publicado|discontinued|descontinuado|exibir|mostrar)\b"
-    r"|^(?:is |product |produto |item )?(?:online|(?:in)?ac?tiv[eo])$"
+    r"|^(?:is |product |produto |item )?(?:online|(?:in)?ac?tiv[eo]|actif|aktiv|attivo|deleted|excluido|eliminado)"
+    r"(?: 0 1| [ys] n| yes no| sim nao| si no)?$"
+)
+_PRODUCT_STATUS = re.compile(
+    r"(?:product|item|post|listing|variant|publish|publication)(?:status|state)"
+    r"|(?:status|situacao|estado)(?:do|del?)?(?:produc?to|item|articulo)"
 )
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
 
 
 @lru_cache(maxsize=4096)
 def _folded(text: str) -> str:
+    text = text.removeprefix("g:")  # a feed's table may keep the prefix of its XML
     return "".join(
         letter for letter in normalize("NFKD", text).casefold() if letter.isalnum() and not combining(letter)
     )
@@ -55,7 +67,11 @@ def _words_of(header: str) -> list[str]:
 
 
 def speaks_of_price(header: str) -> bool:
-    return bool(_PRICE.search(" ".join(_words_of(header))))
+    return header.upper() in _CURRENCY_HEADERS or bool(_PRICE.search(" ".join(_words_of(header))))
+
+
+def speaks_of_status(header: str) -> bool:
+    return bool(_PRODUCT_STATUS.fullmatch(fold(header)))
 
 
 def speaks_of_visibility(header: str) -> bool:
@@ -79,6 +95,11 @@ def status(cell: str, header: str = "") -> str | None:
     if word in _YES:
         return asked
     return "draft" if asked == "active" else "active"
+
+
+def is_yes_or_no(cell: str) -> bool:
+    word = fold(cell)
+    return word.isalpha() and (word in _YES or word in _NO)
 
 
 def item_type(cell: str) -> str | None:

@@ -11,12 +11,14 @@ from catalog_core.files.draft import Draft, Picture, Read, Step
 from catalog_core.files.fields import NUMBER_ROLES, by_rule, field_readers
 from catalog_core.files.formats.top import Top
 from catalog_core.files.headings import is_heading, is_total
+from catalog_core.files.numbers import is_placeholder
 from catalog_core.files.options import OPTION, ReadOptions, WrongOption
 from catalog_core.files.prices import Prices
 from catalog_core.files.table import Table
 from catalog_core.files.vocabulary import Vocabulary
 
 _FORMATTED_NUMBER = re.compile(r"\d+[.,]00?|[1-9]\d{0,2}(?:[., ]\d{3})+")
+_LONGEST_PLACEHOLDER = 4
 # For `usual_marks`. Few prices have three decimals, so 15.990 is left to its column.
 POINT_IN_MEASURES = dict.fromkeys(units.MEASURES, ".")
 
@@ -67,6 +69,9 @@ class Format:
 
     def arrange_columns(self) -> None:
         """Settles the roles that depend on other columns."""
+
+    def usual_key_headers(self, roles: Iterable[str]) -> list[str]:
+        return [self.vocabulary.headers[role][0] for role in roles if role in self.vocabulary.headers]
 
     def own_readers(self) -> dict[str, Read | None]:
         return {}
@@ -133,7 +138,7 @@ class Format:
     def is_heading(self, row: Row) -> bool:
         """Or a total. A row that has something of a product in it is neither."""
         if key := row.cells[self.key_column(row)]:
-            return self._needs_name and not self.cell(row, "name") and is_total(key, row.cells)
+            return "name" in self.at and not self.cell(row, "name") and is_total(key, row.cells)
         codes = (self.cell(row, role) for role in ("externalId", "sku", "barcode", "groupId"))
         return not any(codes) and is_heading(row.cells)
 
@@ -173,7 +178,7 @@ class Format:
             if cell := draft.cells[index]:
                 draft.left[index] = ""
                 row = draft.row_of(index)
-                for url in values.urls(cell):
+                for url in () if len(cell) <= _LONGEST_PLACEHOLDER and is_placeholder(cell) else values.urls(cell):
                     yield Picture(url, "", row, index)
 
     def first_of_list(self, draft: Draft, cell: str, index: int) -> str | None:
@@ -200,9 +205,7 @@ class Format:
         if found := [self.at[role] for role in roles if role in self.at]:
             return found
         what, field = ("the SKU", "sku") if self.options.by_sku else ("the key", roles[0])
-        usual = " or ".join(
-            f'"{self.vocabulary.headers[role][0]}"' for role in roles if role in self.vocabulary.headers
-        )
+        usual = " or ".join(f'"{header}"' for header in self.usual_key_headers(roles))
         raise WrongOption(
             f"no column holds {what} (such as {usual}). The columns are {self.columns.listing()}. "
             f'Name one with --map "Column={field}"',

@@ -8,7 +8,7 @@ from catalog_core.files.words import folded
 
 # A platform, some of its headers, and how many of them give it away.
 _PLATFORMS = (
-    ("Magento", folded("store_view_code|attribute_set_code|product_online"), 1),
+    ("Magento", folded("store_view_code|attribute_set_code|product_online|_product_websites"), 1),
     ("PrestaShop", folded("Active (0/1)|Price tax excluded|Tax rules ID|Price (tax excl.)|Price (tax incl.)"), 2),
     ("Squarespace", folded("Product ID [Non Editable]|Variant ID [Non Editable]"), 1),
     ("Square", folded("Token|Item Name|Variation Name"), 3),

@@ -2,12 +2,13 @@
 
 import re
 
-from catalog_core.files.draft import Read
+from catalog_core.files import fields
+from catalog_core.files.draft import Draft, Read
 from catalog_core.files.formats.base import POINT_IN_MEASURES
 from catalog_core.files.formats.handles import OPTIONS, ByHandle
 from catalog_core.files.formats.top import Top
 from catalog_core.files.vocabulary import Vocabulary
-from catalog_core.files.words import folded
+from catalog_core.files.words import fold, folded
 
 _HANDLE = "Identificador URL|Identificador de URL"
 
@@ -35,7 +36,7 @@ class Nuvemshop(ByHandle):
             "stock": "Estoque|Stock",
             "sku": "SKU",
             "barcode": "Código de barras",
-            "status": "Exibir na loja|Mostrar en tienda|Mostrar en mi tienda en línea",
+            "status": "Exibir na loja|Mostrar en tienda|Mostrar en mi tienda en línea|Visibilidade|Visibilidad",
             "description": "Descrição|Descripción",
             "tags": "Tags",
             "brand": "Marca",
@@ -48,4 +49,9 @@ class Nuvemshop(ByHandle):
         return bool(top.names & folded(_HANDLE))
 
     def own_readers(self) -> dict[str, Read | None]:
-        return super().own_readers() | {"category": self.first_of_list}
+        return super().own_readers() | {"category": self.first_of_list, "status": _status}
+
+
+def _status(draft: Draft, cell: str, index: int) -> str:
+    # An unlisted product is on sale, to those who have the link.
+    return "active" if fold(cell) in ("naolistado", "nolistado") else fields.status(draft, cell, index)

@@ -16,6 +16,7 @@ from catalog_core.files.vocabulary import Vocabulary
 from catalog_core.files.words import fold
 
 _NOT_STOCKED = "notstocked"
+_COUNTS = ("stock", "onHand", "newCount")  # a row's count is the first of these that it has filled
 # A column of the product CSV is no location, though it may hold numbers.
 _PRODUCT_HEADER = re.compile(r"metafields| / ", re.IGNORECASE)
 
@@ -30,7 +31,8 @@ class ShopifyInventory(ByHandle):
             **{role: role for pair in OPTIONS for role in pair},
             "sku": "SKU|Variant SKU",
             "location": "Location",
-            "stock": "Available|Available (not editable)|On hand (current)|On hand",
+            "stock": "Available|Available (not editable)",
+            "onHand": "On hand (current)|On hand",
             "bin": "Bin name",
             "newCount": "On hand (new)",
             "other": "Title|Barcode|HS Code|COO|Incoming|Unavailable|Committed|Incoming (not editable)"
@@ -41,10 +43,12 @@ class ShopifyInventory(ByHandle):
     @staticmethod
     def recognises(top: Top) -> bool:
         own, product = top.roles(ShopifyInventory.vocabulary), top.roles(ShopifyCsv.vocabulary)
-        if not {"groupId", "option1Value"} <= own.keys() or product.keys() & {"price", "stock"}:
+        if "groupId" not in own or product.keys() & {"price", "stock"}:
             return False
-        if own.keys() & {"stock", "newCount"}:
-            return True
+        if own.keys() & set(_COUNTS):
+            return "option1Value" in own or "location" in own
+        if "option1Value" not in own:
+            return False
         others = [index for index, name in enumerate(top.header) if _may_be_location(name)]
         if not others or product.keys() - {*own, "name", "barcode"}:
             return False
@@ -58,12 +62,14 @@ class ShopifyInventory(ByHandle):
         super().__init__(table, options)
         self.default_currency = None
         self._counts = [self.at["stock"]] if "stock" in self.at else self._locations()
-        table.number_columns = dict.fromkeys(self._counts)
+        self._stand_ins = [self.at[role] for role in _COUNTS[1:] if role in self.at]
+        table.number_columns = dict.fromkeys(self._counts + self._stand_ins)
         self._first_rows: dict[str, int] = {}
         self.at.setdefault("stock", self._counts[0])
 
     def arrange_columns(self) -> None:
-        self.columns.stand_in("newCount", "stock")
+        for role in _COUNTS[1:]:
+            self.columns.stand_in(role, "stock")
 
     def fields_of(self, role: str) -> tuple[str, ...]:
         return ("stock",) if role == "stock" else ()
@@ -111,12 +117,13 @@ class ShopifyInventory(ByHandle):
                 draft.refuse(self.handle, f"rows {earlier.number} and {row.number} both count this variant{where}")
 
     def _counts_in(self, draft: Draft, row: Row) -> Iterator[Number]:
-        if self.cell(row, "newCount"):
+        filled = [index for index in self._counts if row.cells[index]]
+        filled = filled or [index for index in self._stand_ins if row.cells[index]][:1]
+        if self.cell(row, "newCount") and self.at["newCount"] not in filled:
             message = "not read, since Shopify has yet to apply it"
             self.table.warnings.about_row(row.number, self.columns.name("newCount"), message)
-        for index in self._counts:
-            if not (cell := row.cells[index]):
-                continue
+        for index in filled:
+            cell = row.cells[index]
             try:
                 count = 0 if fold(cell) == _NOT_STOCKED else fields.stock(self.table, draft, cell, index)
             except ValueError as error:

@@ -9,11 +9,11 @@ from catalog_core.files import words
 from catalog_core.files.cells import Row, quoted
 from catalog_core.files.draft import Draft, Read
 from catalog_core.files.fields import by_rule, stock
-from catalog_core.files.formats.base import Format
+from catalog_core.files.formats.base import POINT_IN_MEASURES, Format
 from catalog_core.files.formats.top import Top
 from catalog_core.files.formats.woocommerce_headers import ATTRIBUTES, VOCABULARY, is_woocommerce, types_in
 from catalog_core.files.numbers import Number
-from catalog_core.files.options import ReadOptions
+from catalog_core.files.options import IGNORED, ReadOptions, WrongOption, map_hint
 from catalog_core.files.table import Table
 from catalog_core.files.units import MEASURES
 
@@ -22,6 +22,7 @@ _FROM_THE_PARENT = frozenset({"description", "category", "brand", "tags", "media
 _TYPES_WITH_A_FIELD = frozenset({"simple", "variable", "variation", "grouped", "downloadable"})
 _LINE_BREAK = re.compile(r"\\?\\n")
 _FORMULA_GUARDS = ("'=", "'+", "'-", "'@", "'\t", "'\n", "'\\n")
+_SALE_DATE = re.compile(r"(?:dat[ae]|dia|fecha).*(?:sale|promo|rebaj|oferta).*")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#[0-9]{1,6}|#x[0-9a-fA-F]{1,5});")
 
 
@@ -31,6 +32,7 @@ class WooCommerce(Format):
     key_roles = ("externalId", "sku")
     whole_ids = True
     sale_may_be_free = True
+    usual_marks = POINT_IN_MEASURES
     fills: ClassVar[Mapping[str, tuple[str, ...]]] = {
         **Format.fills,
         "type": ("itemType",),
@@ -56,6 +58,18 @@ class WooCommerce(Format):
         self._parents: set[str] = set()  # the keys of those that have variations
         if "type" in self.at:
             self._find_parents()
+
+    def arrange_columns(self) -> None:
+        """Translations differ by country and version, and a price must not be missed for that."""
+        missing = [role for role in ("saleStart", "saleEnd") if role not in self.at]
+        self.at.update(zip(missing, self._unknown_like(_SALE_DATE), strict=False))
+        if "price" in self.at:
+            return
+        for index in self.columns.unknown():
+            name = self.columns.names[index]
+            if ":" not in name and words.speaks_of_price(name):  # a colon marks a plug-in's column
+                choices = f"read it with {map_hint(name, 'price')}, or ignore it with {map_hint(name, IGNORED)}"
+                raise WrongOption(f'the price may be in "{name}": {choices}', "map")
 
     def own_readers(self) -> dict[str, Read | None]:
         lists = dict.fromkeys(("category", "brand"), self.first_of_list)

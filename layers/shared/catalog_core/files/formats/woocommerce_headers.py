@@ -21,13 +21,13 @@ VOCABULARY = Vocabulary(
         "|Date de début de promo",
         "saleEnd": "Date sale price ends|Data de preço promocional termina em|Día en que termina el precio rebajado"
         "|Date de fin de promo",
-        "stock": "Stock|Estoque|Inventario",
+        "stock": "Stock|Estoque|Inventario|Existencias",
         "weight": "Weight|Peso|Poids",
         "length": "Length|Comprimento|Longitud|Longueur",
         "width": "Width|Largura|Anchura|Ancho|Largeur",
         "height": "Height|Altura|Hauteur",
         "salePrice": "Sale price|Preço promocional|Precio rebajado|Precio de oferta|Tarif promo",
-        "price": "Regular price|Preço|Preço normal|Precio normal|Tarif régulier|Price",
+        "price": "Regular price|Preço|Preço normal|Precio normal|Tarif régulier|Price|Preço regular|Precio regular",
         "category": "Categories|Categorias",
         "tags": "Tags|Etiquetas|Étiquettes",
         "media": "Images|Imagens|Imágenes",
@@ -51,11 +51,18 @@ _MARKS = folded(
     "|Nombre del atributo 1"
 )
 _TYPES = frozenset({"simple", "variable", "variation", "grouped", "external"})
+_LIKE = {"variablesubscription": "variable", "subscriptionvariation": "variation"}
+# No plain table has these.
+_SURE_MARKS = folded(
+    "Is featured?|Visibility in catalog|Visibilidade no catálogo|Visibilidad en el catálogo"
+    "|Visibilité dans le catalogue"
+)
 
 
 @lru_cache(maxsize=64)
 def types_in(cell: str) -> frozenset[str]:
-    return frozenset(map(fold, cell.split(","))) - {""}
+    types = frozenset(map(fold, cell.split(","))) - {""}
+    return types.union(_LIKE[name] for name in types if name in _LIKE)
 
 
 def holds_types(top: Top, index: int) -> bool:
@@ -68,7 +75,8 @@ def is_woocommerce(top: Top) -> bool:
     roles, marks = top.roles(VOCABULARY), len(top.names & _MARKS)
     if "type" in roles and holds_types(top, roles["type"]):
         return marks >= 2 or all(VOCABULARY.match(name) for name in top.header if name)
-    if "externalId" not in roles or marks + ("saleprice" in top.names) < 2:
+    has_key = "externalId" in roles or ("sku" in roles and top.names & _SURE_MARKS)
+    if not has_key or marks + ("saleprice" in top.names) < 2:
         return False
     # Only some columns were exported. But a plain table may have these headers too.
     return ("type" in roles and marks >= 2 and "regularprice" in top.names) or top.fits(VOCABULARY)

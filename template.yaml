@@ -973,6 +973,9 @@ Resources:
               Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:BatchWriteItem]
               Resource: !GetAtt ChangesTable.Arn
             - {Effect: Allow, Action: [dynamodb:GetItem, dynamodb:PutItem], Resource: !GetAtt FeedsTable.Arn}
+            - Effect: Allow
+              Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem]
+              Resource: !GetAtt ImportsTable.Arn
             - {Effect: Allow, Action: s3:ListBucketVersions, Resource: !GetAtt ImportsBucket.Arn}
             - Effect: Allow
               Action: [s3:DeleteObject, s3:DeleteObjectVersion]

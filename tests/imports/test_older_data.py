@@ -1,10 +1,11 @@
 """Older data never wins, and two sources settle whatever their order."""
 
+import json
 import random
 
 import pytest
 
-from catalog_core.base.times import HOUR, format_time
+from catalog_core.base.times import HOUR, MINUTE, format_time
 from tests.support.api import counted, item
 
 ALL = [item(n, sku=f"S{n}", price=10) for n in range(4)]
@@ -140,3 +141,62 @@ def test_two_sources_in_any_order_end_at_the_erps_prices_and_the_shops_content(w
     assert found == {str(n): ("Night 3", 24, n) for n in range(3)}
     writes = world.writes_during(lambda: (shop(3)(), erp(4)(), shop(1)()))
     assert not any(call.touches(table) for call in writes for table in ("ItemsTable", "SkusTable", "ChangesTable"))
+
+
+@pytest.mark.parametrize("older_first", [True, False])
+@pytest.mark.parametrize("older_is_snapshot", [True, False])
+@pytest.mark.parametrize("seed", range(2))
+def test_a_snapshot_and_an_older_job_that_are_started_together_end_at_the_snapshot(
+    world, api, ago, older_first, older_is_snapshot, seed
+):
+    api.imported(ALL, asOf=ago(9))
+    older = [line | {"price": 11} for line in ALL], {"asOf": ago(2), "snapshot": DELETE if older_is_snapshot else None}
+    newer = ALL, {"asOf": ago(1), "snapshot": DELETE}
+    ids = [api.started(lines, **options) for lines, options in ((older, newer) if older_first else (newer, older))]
+    noise = random.Random(seed)
+    while world.dispatch() or (ready := world.ready_messages()):
+        assert len({json.loads(message.body)["job_id"] for message in ready}) == 1
+        world.deliver(noise.choice(ready))
+    assert ([api.finished(id)["status"] for id in ids], set(prices(api).values())) == (["completed"] * 2, {10})
+
+
+def test_a_job_waits_only_for_its_rival_and_for_as_long_as_that_takes(world, api, ago):
+    rival = api.started(ALL, snapshot=DELETE, asOf=ago(2))
+    world.dispatch()
+    world.ready_messages()
+    world.messages.clear()
+    waiting = api.started(ALL, asOf=ago(3))
+    assert api.imported([item("newer")], asOf=ago(1))["status"] == "completed"
+    assert api.get(f"/imports/{waiting}").data["status"] == "queued"
+    api.post(f"/imports/{rival}/cancel")
+    world.take_changes()  # Even if the news of its end is lost.
+    world.advance(21 * MINUTE)
+    assert counted(api.finished(waiting)) == {"created": 4}
+
+
+def test_a_snapshot_says_how_many_items_it_spares(api, ago):
+    api.imported(ALL, asOf=ago(9))
+    api.bulk([{"sku": "S0", "stock": 1}], fields=["stock"])
+    job = api.imported(ALL[2:], snapshot=ARCHIVE, asOf=ago(1))
+    assert (job["counts"]["removed"], "1 of the items that it lacks" in job["warnings"][0]) == (1, True)
+
+
+def test_an_edit_that_echoes_the_status_does_not_keep_an_item_archived(api):
+    api.bulk(ALL)
+    api.imported(ALL[1:], snapshot=ARCHIVE)
+    api.upsert(api.read(0) | {"stock": 1})
+    api.imported(ALL, snapshot=ARCHIVE, fields=["name"])
+    assert api.read(0)["status"] == "active"
+
+
+def test_with_an_owned_status_an_export_stays_unchanged_and_the_owner_can_confirm_the_archiving(world, api):
+    api.bulk(ALL, fields=["status"], owner="pim")
+    api.imported(ALL[1:], snapshot=ARCHIVE)
+    assert counted(api.imported(list(api.items().values()))) == {"unchanged": 4}
+
+    def confirm():
+        api.bulk([{"sku": "S0", "status": "archived"}], fields=["status"], owner="pim")
+
+    assert [len(world.writes_during(confirm)) for _ in range(2)] == [1, 0]
+    api.imported(ALL)
+    assert api.read(0)["status"] == "archived"

@@ -5,7 +5,7 @@ from threading import Event
 
 import pytest
 
-from catalog_core.base.times import MINUTE
+from catalog_core.base.times import HOUR, MINUTE, format_time
 from catalog_core.content import rows
 from tests.support.api import counted, item
 from tests.support.invariants import broken_invariants
@@ -184,3 +184,47 @@ def test_an_undo_waits_for_the_last_writes_of_a_cancelled_job(world, api, monkey
         has_written.set()
     splits[0].result()
     assert (counted(api.finished(undos[0])), api.items()) == ({"removed": 1}, {})
+
+
+@pytest.mark.parametrize("fields", [None, ["price", "/metadata/a"]])
+def test_a_wrong_source_time_is_taken_back_too(world, api, fields):
+    def at(hours):
+        return format_time(world.clock.now() + hours * HOUR)
+
+    api.upsert(item(price=1, sourceUpdatedAt=(was := at(-5))))
+    api.undone(api.imported([item(price=2, metadata={"a": 1}, sourceUpdatedAt=at(3))], fields=fields))
+    assert api.read()["sourceUpdatedAt"] == was
+    assert api.outcome(item(price=3, sourceUpdatedAt=at(-6))) == "stale"
+    corrected = api.imported([item(price=3, metadata={"a": 2}, sourceUpdatedAt=at(0))])
+    assert (counted(corrected), corrected["counts"]["kept"]) == ({"updated": 1}, 0)
+
+
+def test_metadata_goes_back_part_by_part_and_another_sources_part_keeps_its_time(world, api):
+    def put(name, value, **options):
+        line = item(metadata={"source": {name: value}})
+        return api.imported([line], fields=[f"/metadata/source/{name}"], **options)
+
+    put("Shelf", "A")
+    slightly_older = format_time(world.clock.now())
+    bad = put("Shelf", "BAD")
+    put("Aisle", "1")
+    api.undone(bad)
+    put("Bin", "7", asOf=slightly_older)
+    assert api.read()["metadata"] == {"source": {"Shelf": "A", "Aisle": "1", "Bin": "7"}}
+    assert counted(put("Shelf", "BAD", asOf=bad["asOf"])) == {"stale": 1}
+
+
+def test_an_item_comes_back_once_and_its_owner_yields_to_no_time_of_the_undo(world, api):
+    api.upsert(item(sku="A", sourceUpdatedAt="2026-06-01T00:00:00Z"))
+    api.bulk([{"sku": "A", "price": 1}], fields=["price"], owner="pos")
+    just_before = format_time(world.clock.now())
+    job = api.imported([item(2)], snapshot=DELETE)
+    api.undone(undo := api.undone(job))
+    assert api.outcome(item(sourceUpdatedAt="2026-05-01T00:00:00Z")) == "stale"
+    assert "1" not in {change["externalId"] for change in api.changes_of(api.undone(job))}
+
+    api.upsert(item(3, sku="C"))
+    api.imported([{"sku": "C", "price": 1}], fields=["price"], owner="pos", asOf=just_before)
+    api.undone(api.imported([item(2)], snapshot=DELETE))
+    late = api.imported([{"sku": "C", "price": 2}], fields=["price"], owner="pos", asOf=undo["asOf"])
+    assert counted(late) == {"updated": 1}

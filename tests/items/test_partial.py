@@ -77,6 +77,19 @@ def test_bad_options_are_refused(api, route, options, path):
     assert api.post(route, body).paths == [path]
 
 
+def test_a_bad_value_that_is_not_covered_fails_only_an_entry_that_would_create(api):
+    entries = [{"sku": "MUG", "price": 1, "stock": "lots"}, item(2, price=1, stock="lots"), item(price=1, prize=1)]
+    assert api.statuses(entries, fields=["price"]) == ["updated", "validation", "validation"]
+    assert (api.read()["price"], api.read()["stock"], list(api.items())) == (1, 5, ["1"])
+
+
+def test_an_absent_part_leaves_alone_metadata_of_another_shape(api):
+    api.upsert(item(metadata={"source": "pim"}))
+    entries = [[item(price=1)], [item(metadata={"source": {"Bin": "1"}})]]
+    found = [api.statuses(entry, fields=["price", "/metadata/source/Bin"]) for entry in entries]
+    assert (found, api.read()["metadata"]) == ([["updated"], ["validation"]], {"source": "pim"})
+
+
 def test_a_name_cannot_be_cleared(api):
     assert result(api, {"sku": "MUG"}, fields=["name"])["details"] == [{"path": "name", "message": "is required"}]
 
@@ -210,6 +223,7 @@ def test_if_match(api):
     assert (refused.status, refused.error["code"]) == (412, "precondition_failed")
     assert [send("PATCH", "/items/erp/1", first, {"price": 2}), send("DELETE", "/items/erp/1", first)] == [412, 412]
     assert [send("POST", "/items/upsert", "*", body) for body in (item("new"), MUG)] == [412, 200]
+    assert send("POST", "/items/bulk-upsert", first, {"items": [MUG]}) == 400
     assert [send("DELETE", "/items/erp/1", first) for _ in range(2)] == [200, 404]
 
 

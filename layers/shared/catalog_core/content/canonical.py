@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from catalog_core.base.errors import InvalidInput
+from catalog_core.base.errors import InvalidInput, Problem
 from catalog_core.base.jsonio import dumps, dumps_sorted, loads_stored
 from catalog_core.base.times import DAY
 from catalog_core.base.validation import is_blank, validate
@@ -46,6 +46,8 @@ class Item(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     source_time: int | None = None
     by_sku: bool = False
     has_name: bool = True
+    # In fields that its write does not cover, and that have been left out. They keep it from creating an item.
+    problems: tuple[Problem, ...] = ()
 
     def content(self) -> Document:
         content: Document = loads_stored(self.document)

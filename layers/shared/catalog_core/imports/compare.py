@@ -22,6 +22,7 @@ class _Found(NamedTuple):
     # In a snapshot's range of keys.
     items_of_system: int
     missing_ids: list[str]
+    spared_items: int
 
 
 def compare(work: ChunkTask) -> Report:
@@ -30,7 +31,9 @@ def compare(work: ChunkTask) -> Report:
     if keys and snapshot:
         found = _sort_out(work, snapshot, work.items.in_range(keys))
     else:
-        found = _Found(work.items.read([step.key for step in plan.steps]), 0, [])
+        found = _Found(
+            work.items.read([step.key for step in plan.steps]), items_of_system=0, missing_ids=[], spared_items=0
+        )
 
     to_write: list[Step] = []
     suspects: list[Suspect] = []
@@ -60,6 +63,7 @@ def compare(work: ChunkTask) -> Report:
         findings=Findings(
             items_of_system=found.items_of_system,
             missing_items=len(found.missing_ids),
+            spared_items=found.spared_items,
             lines_with_item=lines_with_item,
             suspect_lines=len(suspects),
         ),
@@ -74,7 +78,7 @@ def _sort_out(work: ChunkTask, snapshot: Snapshot, stored: Iterable[Stored]) -> 
     in_file = {line.key for line in work.chunk.lines}
     rows: dict[ItemKey, Stored] = {}
     missing_ids: list[str] = []
-    items = 0
+    items = spared = 0
     for row in stored:
         is_present = not removal.is_removed(row, snapshot)
         items += is_present
@@ -82,7 +86,9 @@ def _sort_out(work: ChunkTask, snapshot: Snapshot, stored: Iterable[Stored]) -> 
             rows[row.key] = row
         elif is_present and removal.may_remove(row, work.write):
             missing_ids.append(row.key.id)
-    return _Found(rows, items, missing_ids)
+        elif is_present:
+            spared += 1
+    return _Found(rows, items, missing_ids, spared)
 
 
 def _suspect(work: ChunkTask, step: Step, decision: Decision) -> Suspect | None:

@@ -59,6 +59,8 @@ class Findings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     lines_without_key: int = 0
     items_of_system: int = 0
     missing_items: int = 0
+    # The file lacks these too, but the catalog has newer data on them.
+    spared_items: int = 0
     lines_with_item: int = 0
     suspect_lines: int = 0
 
@@ -147,6 +149,8 @@ class Job(Record, frozen=True, kw_only=True):
     snapshot_error: str | None = None
     hold_reason: str | None = None
 
+    # The jobs that must end before it begins. See `turns`.
+    behind: frozenset[str] = frozenset()
     phase: Phase = "split"
     round: int = 0
     # The parts that this round waits for, and those that have lines to write or items to remove in a later one.

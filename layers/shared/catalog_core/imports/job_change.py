@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from catalog_core.content.canonical import NO_KEY, ItemKey
 from catalog_core.content.differences import ChangeType, FieldChange, change_type, field_changes
+from catalog_core.content.stamps import Stamp
 from catalog_core.content.stored import Stored
 
 
@@ -13,6 +14,14 @@ class Handover(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     before: str | None = None
     after: str | None = None
+
+
+class SourceTimes(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The sourceUpdatedAt that a change brought, and the times that the item had before."""
+
+    after: int
+    base_before: Stamp
+    stamps_before: tuple[Stamp, ...] = ()
 
 
 class JobChange(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -29,6 +38,7 @@ class JobChange(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     fields: dict[str, FieldChange] = {}
     owners: dict[str, Handover] = {}
+    source_times: SourceTimes | None = None
     status_before_archive: str | None = None
     # Of a deleted item, its row without the document.
     deleted: Stored | None = None
@@ -61,10 +71,19 @@ def job_change(before: Stored | None, after: Stored) -> JobChange | None:
         hash=after.hash,
         fields=field_changes(old_content, new_content),
         owners=handovers,
+        source_times=_source_times(old, after) if old and after.hash else None,
         status_before_archive=old.status_before_archive if old else None,
         deleted=None if after.hash else replace(item, key=NO_KEY, document=b"", compressed=False, rev=None),
         rev=after.rev,
     )
+
+
+def _source_times(old: Stored, new: Stored) -> SourceTimes | None:
+    if new.latest_source_time is None:
+        return None
+    before, after = ({stamp.source_time for stamp in (row.base_stamp, *row.stamps)} for row in (old, new))
+    brought = [time for time in after - before if time is not None]
+    return SourceTimes(after=brought[0], base_before=old.base_stamp, stamps_before=old.stamps) if brought else None
 
 
 def _handovers(old: Stored, new: Stored) -> dict[str, Handover]:

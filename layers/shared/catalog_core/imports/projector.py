@@ -9,6 +9,7 @@ from catalog_core.aws.telemetry import logger
 from catalog_core.base.errors import Unavailable
 from catalog_core.imports.job import Job
 from catalog_core.imports.rules import tasks_to_queue
+from catalog_core.imports.turns import pass_turns
 from catalog_core.imports.views import counts_view
 from catalog_core.imports.workspace import Workspace
 from catalog_core.stream.batch import Batch
@@ -26,11 +27,19 @@ def project(runtime: Runtime, batch: Batch) -> None:
     for queue, of_queue in messages.items():
         runtime.queue(queue).send(of_queue)
 
+    for catalog in {new.catalog for old, new in changes if _may_pass_a_turn(old, new)}:
+        pass_turns(runtime, catalog)
     for old, new in changes:
         if new.finished_at and not (old and old.finished_at) and not new.options.dry_run:
             publish(runtime, new.catalog, [_event_of(new, new.finished_at)])
         if _is_at_rest(new) and not (old and _is_at_rest(old)):
             _clear(runtime, new)
+
+
+def _may_pass_a_turn(old: Job | None, new: Job) -> bool:
+    """It has ended, or has just started behind a job that may have ended meanwhile."""
+    was_running = old is not None and old.is_running
+    return bool(new.behind) and not was_running if new.is_running else was_running
 
 
 def _clear(runtime: Runtime, job: Job) -> None:

@@ -34,6 +34,8 @@ def cut_short(job: Job, status: JobStatus, now: int, error: str | None = None) -
 def requeued_if_stalled(job: Job, now: int) -> Job:
     if not job.is_running or job.stalls_at > now:
         return job
+    if job.behind:
+        return replace(job, heard_at=now)
     if job.requeues < MAX_REQUEUES:
         return requeued(job, now)
     failed = cut_short(job, "failed", now, "The job stopped making progress. What was written stays; import it again.")
@@ -52,7 +54,7 @@ def tasks_to_queue(old: Job | None, new: Job) -> list[Task]:
 
 
 def _window(job: Job) -> list[Task]:
-    parts = nsmallest(WINDOW, job.waiting) if job.is_running else []
+    parts = nsmallest(WINDOW, job.waiting) if job.is_running and not job.behind else []
     return [Task(catalog=job.catalog, job_id=job.id, phase=job.phase, round=job.round, part=part) for part in parts]
 
 

@@ -16,6 +16,7 @@ from catalog_core.imports.job import MAX_FILE_BYTES, MAX_RUNNING, Job, Upload, j
 from catalog_core.imports.options import JobOptions
 from catalog_core.imports.requests import TOO_LARGE, ImportRequest, options_of
 from catalog_core.imports.store import jobs_of
+from catalog_core.imports.turns import with_turn
 from catalog_core.imports.workspace import Workspace, upload_key
 from catalog_core.storage.idempotency import Attempt, create_once
 from catalog_core.storage.quota import take_slot
@@ -44,7 +45,9 @@ def start_import(runtime: Runtime, catalog: str, job_id: str) -> Job:
         if job.is_running:
             break
         job = rules.started(_with_upload(runtime, job), runtime.clock.now())
-        if jobs.table.transact([jobs.put_action(job), _slot(runtime, job)]):
+        slot = _slot(runtime, job)
+        job = with_turn(runtime, job)
+        if jobs.table.transact([jobs.put_action(job), slot]):
             break
     return job
 
@@ -70,6 +73,7 @@ def import_file(
             file.seek(0)
             Workspace(runtime, job).put_upload(file)
             job = rules.started(_with_upload(runtime, job), runtime.clock.now())
+        job = with_turn(runtime, job)
         if jobs.table.transact([jobs.put_action(job), slot]):
             break
     return job
@@ -92,7 +96,9 @@ def apply_import(runtime: Runtime, catalog: str, job_id: str, author: Author | N
         job = _on_the_same_file(runtime, source, replace(source.options, dry_run=False), author)
         job = replace(job, apply_of=source.id, skips_hold=source.held or source.undo_of is not None)
         applied = replace(source, applied_as=job.id)
-        if jobs.table.transact([jobs.put_action(job), jobs.put_action(applied), _slot(runtime, job)]):
+        slot = _slot(runtime, job)
+        job = with_turn(runtime, job)
+        if jobs.table.transact([jobs.put_action(job), jobs.put_action(applied), slot]):
             break
     return job
 

@@ -157,7 +157,7 @@ def job_view(job: Job) -> JobView:
         "dryRun": job.options.dry_run,
         "format": job.reading.format,
         "unit": job.reading.unit,
-        "warnings": list(job.reading.warnings),
+        "warnings": _warnings(job),
         "columns": [{"name": column.name, "field": column.field} for column in job.reading.columns],
         "fileSizeBytes": job.file_size,
         "undoOf": job.undo_of,
@@ -169,6 +169,15 @@ def job_view(job: Job) -> JobView:
         "startedAt": format_optional(job.started_at),
         "finishedAt": format_optional(job.finished_at),
     }
+
+
+def _warnings(job: Job) -> list[str]:
+    warnings = list(job.reading.warnings)
+    if spared := job.findings.spared_items:
+        warnings.append(
+            f"not removed, as the catalog has newer data than this file: {spared:,} of the items that it lacks"
+        )
+    return warnings
 
 
 def error_view(error: LineError) -> ErrorView:

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from catalog_core.base.errors import CatalogError, Conflict, InvalidInput, NotFound, Unavailable
-from catalog_core.content.canonical import ItemKey, parse_item
-from catalog_core.content.coverage import Fields, coverage_of
+from catalog_core.content.canonical import ItemKey, parse_item, readable_sku
+from catalog_core.content.coverage import METADATA, Fields, coverage_of
+from catalog_core.content.payload import CONTENT_FIELDS
 from catalog_core.items.field_times import Barriers
 from catalog_core.items.merge import merge
 from catalog_core.items.rules import no_sku
@@ -49,7 +50,20 @@ def checked_entry(payload: object, fields: Fields, now: int) -> Entry | CatalogE
         return Entry(parse_item(payload, now, partial=fields is not None), fields)
     except InvalidInput as error:
         # Its traceback would keep the payload alive.
-        return error.with_traceback(None)
+        return _only_covered(payload, fields, now, error.with_traceback(None))
+
+
+def _only_covered(payload: object, fields: Fields, now: int, error: InvalidInput) -> Entry | CatalogError:
+    """A value that the write does not cover counts only if it creates the item, and so does a fault in it."""
+    if fields is None or not isinstance(payload, dict):
+        return error
+    coverage = coverage_of(fields)
+    needed = {*coverage.names, *([METADATA] if coverage.parts else []), *(["sku"] if readable_sku(payload) else [])}
+    covered = {name: value for name, value in payload.items() if name in needed or name not in CONTENT_FIELDS}
+    try:
+        return Entry(replace(parse_item(covered, now, partial=True), problems=error.problems), fields)
+    except InvalidInput:
+        return error
 
 
 def matched(entry: Entry, holders: Mapping[str, ItemKey]) -> Entry | CatalogError:

@@ -25,12 +25,14 @@ class Barriers(NamedTuple):
 
 
 class Move(NamedTuple):
-    """What happens to the stamps of some fields. Times only ever move on, except under a new owner."""
+    """What happens to the stamps of some fields. Times only ever move on, except under a new owner or an undo."""
 
     as_of: int = 0
     source_time: int | None = None
     claim: str | None = None
     release: str | None = None
+    # Where the source time is this one, it goes back to `source_time`.
+    rewind_from: int | None = None
 
 
 def barriers(stored: Stored, write: Write, source_time: int | None) -> Barriers:
@@ -64,6 +66,15 @@ def _yielded_by(write: Write, labels: Labels) -> Labels:
 def moved(stored: Stored, labels: Labels, move: Move) -> Stored:
     base, stamps = _moved(stored.base_stamp, stored.stamps, labels, move)
     return replace(stored, as_of=base.as_of, source_time=base.source_time, stamps=stamps)
+
+
+def rewound(stored: Stored, source_time: int, base_before: Stamp, stamps_before: tuple[Stamp, ...]) -> Stored:
+    """Gives the fields that still have this source time the one that they had before."""
+    new_parts = frozenset(label for stamp in stored.stamps for label in stamp.labels if is_part(label))
+    new_parts = new_parts.difference(*(stamp.labels for stamp in stamps_before))
+    for before, labels in (*_groups(base_before, stamps_before), (base_before, new_parts)):
+        stored = moved(stored, labels, Move(source_time=before.source_time, rewind_from=source_time))
+    return stored
 
 
 def is_worth_a_write(stored: Stored, labels: Labels, move: Move) -> bool:
@@ -103,11 +114,13 @@ def _moved(base: Stamp, stamps: tuple[Stamp, ...], labels: Labels, move: Move) -
     for stamp, members in (*_groups(base, stamps), (base, new_parts)):
         put(stamp, members - labels)
         put(_after(stamp, move), members & (labels - of_metadata))
-        put(_after(stamp, Move(move.as_of, move.source_time)), members & of_metadata)
+        put(_after(stamp, move._replace(claim=None, release=None)), members & of_metadata)
     return _as_stored(groups)
 
 
 def _after(stamp: Stamp, move: Move) -> Stamp:
+    if move.rewind_from is not None:
+        return replace(stamp, source_time=move.source_time) if stamp.source_time == move.rewind_from else stamp
     if move.claim and move.claim not in (stamp.owner, stamp.former_owner):
         return Stamp(as_of=move.as_of, source_time=move.source_time, owner=move.claim)
     as_of = max(stamp.as_of, move.as_of)

@@ -10,12 +10,20 @@ from catalog_core.items.field_times import Barriers, Labels
 
 # Inside metadata, null is a value.
 _ABSENT: Any = object()
+# A path leads through a value that is no object.
+_BLOCKED: Any = object()
 
 
 class Merged(NamedTuple):
     content: Document
     differs: bool
     kept: tuple[str, ...]
+
+
+class Reverted(NamedTuple):
+    value: Document | None
+    gone_back: list[str]
+    spared: list[str]
 
 
 def merge(stored: Document, entry: Document, coverage: Coverage, barriers: Barriers) -> Merged:
@@ -72,11 +80,38 @@ def _merged_metadata(stored: Document, entry: Document, coverage: Coverage, late
     metadata = stored
     for part in coverage.parts:
         path = path_of(part)
-        old = _value_at(stored, path, part)
-        value = sparing_later(part, old, _value_at(entry, path, part))
+        old, new = _value_at(stored, path), _value_at(entry, path)
+        if new is _BLOCKED or (old is _BLOCKED and new is not _ABSENT):
+            raise InvalidInput.at(METADATA, f"{part} leads through a value that is not a JSON object")
+        value = old if old is _BLOCKED else sparing_later(part, old, new)
         if value is not old:
             metadata = _with_value(metadata, path, value)
     return {} if metadata is _ABSENT else metadata
+
+
+def revert_metadata(current: Document | None, before: Document | None, after: Document | None) -> Reverted:
+    """Takes back, part by part, a change from `before` to `after`. A part that has changed again since is spared."""
+    gone_back: list[str] = []
+    spared: list[str] = []
+
+    def revert(part: str, now: Any, old: Any, new: Any) -> Any:
+        if _is_same(old, new):
+            return now
+        is_untouched = _is_same(now, new)
+        are_objects = all(side is _ABSENT or isinstance(side, dict) for side in (now, old, new))
+        nows, olds, news = (side if isinstance(side, dict) else {} for side in (now, old, new))
+        if not (are_objects and (olds or news)):
+            (gone_back if is_untouched else spared).append(part)
+            return old if is_untouched else now
+        inside = {
+            key: revert(part_below(part, key), *(side.get(key, _ABSENT) for side in (nows, olds, news)))
+            for key in nows | olds | news
+        }
+        present = {key: value for key, value in inside.items() if value is not _ABSENT}
+        return old if is_untouched else present or (now if not nows else _ABSENT)
+
+    value = revert(METADATA, *(side or _ABSENT for side in (current, before, after)))
+    return Reverted(None if value is _ABSENT else value, gone_back, spared)
 
 
 def _is_same(one: Any, other: Any) -> bool:
@@ -85,12 +120,12 @@ def _is_same(one: Any, other: Any) -> bool:
     return one == other if type(one) is str else same_value(METADATA, [one], [other])
 
 
-def _value_at(value: Any, path: tuple[str, ...], part: str) -> Any:
+def _value_at(value: Any, path: tuple[str, ...]) -> Any:
     for key in path:
         if value is _ABSENT or value is None:
             return _ABSENT
         if not isinstance(value, dict):
-            raise InvalidInput.at(METADATA, f"{part} leads through a value that is not a JSON object")
+            return _BLOCKED
         value = value.get(key, _ABSENT)
     return value
 

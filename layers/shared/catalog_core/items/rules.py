@@ -2,14 +2,14 @@
 
 from msgspec.structs import replace
 
-from catalog_core.base.errors import FieldConflict, NotFound, PreconditionFailed
+from catalog_core.base.errors import FieldConflict, InvalidInput, NotFound, PreconditionFailed
 from catalog_core.content.canonical import Document, Item, ItemKey, item_of
 from catalog_core.content.coverage import Coverage, coverage_of
 from catalog_core.content.payload import STATUSES
 from catalog_core.content.stamps import label_of
 from catalog_core.content.stored import Stored
 from catalog_core.items import field_times
-from catalog_core.items.field_times import Barriers, Move
+from catalog_core.items.field_times import Barriers, Labels, Move
 from catalog_core.items.merge import merge
 from catalog_core.items.write import Decision, Entry, Outcome, Write
 
@@ -41,6 +41,8 @@ def upsert(entry: Entry, write: Write, stored: Stored | None) -> Decision:
 
 def _create(entry: Entry, write: Write, tombstone: Stored | None) -> Decision:
     item = entry.item
+    if item.problems:
+        raise InvalidInput(*item.problems)
     if not item.has_name or write.intent == "release":
         raise NotFound(f"{missing(item.key)}{'' if item.has_name else ' An entry needs a name to create one.'}")
     before = tombstone or Stored(key=item.key)
@@ -55,7 +57,7 @@ def _update(
     entry: Entry, write: Write, stored: Stored, coverage: Coverage, barriers: Barriers, unarchives: bool
 ) -> Decision:
     item = entry.item
-    unarchives = unarchives and _may_unarchive(write, stored, coverage, barriers)
+    unarchives = unarchives and _may_unarchive(item, write, stored, coverage, barriers)
     result: Item | None = None if stored.hash == item.hash else item
     kept: tuple[str, ...] = ()
     if unarchives or (result and (entry.fields is not None or barriers != _NO_BARRIERS)):
@@ -74,22 +76,30 @@ def _update(
 
     if result:
         row = field_times.moved(stored, labels | (STATUS - barriers.owned) if unarchives else labels, move)
-        if "status" in labels:
-            row = replace(row, status_before_archive=None)
+        row = _without_way_back(row, labels, write)
         return Decision("updated", with_content(row, result, write), write=True, kept=kept)
 
     outcome: Outcome = "stale" if kept_labels - barriers.owned else "unchanged"
     # As a GET gave it: the time is that of its latest field, and says nothing new of the others.
     is_echo = entry.fields is None and stored.hash == item.hash and item.source_time == stored.latest_source_time
     # Without a later sourceUpdatedAt on record, A@1, A@3, B@2 would end at B.
+    row = stored
     if not is_echo and field_times.is_worth_a_write(stored, labels, move):
-        return Decision(outcome, field_times.moved(stored, labels, move), write=True, kept=kept)
-    return Decision(outcome, stored, kept=kept)
+        row = field_times.moved(stored, labels, move)
+    row = _without_way_back(row, labels, write)
+    return Decision(outcome, row, write=row is not stored, kept=kept)
 
 
-def _may_unarchive(write: Write, stored: Stored, coverage: Coverage, barriers: Barriers) -> bool:
+def _without_way_back(row: Stored, labels: Labels, write: Write) -> Stored:
+    """An item that its status's owner says is archived stays so. Anyone else may only be echoing a GET."""
+    if row.status_before_archive and "status" in labels and write.intent == "claim":
+        return replace(row, status_before_archive=None)
+    return row
+
+
+def _may_unarchive(item: Item, write: Write, stored: Stored, coverage: Coverage, barriers: Barriers) -> bool:
     """Unless the entry sets the status itself, or is older than the archiving."""
-    sets_status = "status" in coverage.names and "status" not in barriers.owned
+    sets_status = "status" in coverage.names and ("status" not in barriers.owned or item.status == "archived")
     is_older = "status" in barriers.later or (not write.overwrite_newer and write.later_snapshots(stored.key.system))
     return not sets_status and not is_older
 

@@ -33,3 +33,9 @@ def take_slot(
     if len(others) >= limit:
         others = tuple(still_holding(others))
     return quotas.put_action(replace(quota, holders=(*others, holder))) if len(others) < limit else None
+
+
+def slot_holders(table: Table, catalog: str) -> tuple[str, ...]:
+    """All that hold a slot, and perhaps some that are done with theirs."""
+    quota = RecordStore(table, Quota).get(Quota(catalog=catalog).key)
+    return quota.holders if quota else ()

@@ -1,0 +1,45 @@
+"""A snapshot and an older job take turns, in the order in which they were started.
+
+Side by side, the snapshot could find an item unchanged just before the older job overwrites it.
+"""
+
+from functools import partial
+
+from msgspec.structs import replace
+
+from catalog_core.aws.runtime import Runtime
+from catalog_core.imports.job import Job, job_key
+from catalog_core.imports.store import jobs_of
+from catalog_core.storage.quota import slot_holders
+
+
+def with_turn(runtime: Runtime, job: Job) -> Job:
+    """For a job that is being started, after its slot was read: a job that starts in between then fails that write."""
+    rivals = [other.id for other in _running(runtime, job.catalog) if _outdates(job, other) or _outdates(other, job)]
+    return replace(job, behind=frozenset(rivals))
+
+
+def pass_turns(runtime: Runtime, catalog: str) -> None:
+    """Lets go the jobs that were behind one that has ended."""
+    running = _running(runtime, catalog)
+    ids = {job.id for job in running}
+    for job in running:
+        if ended := job.behind - ids:
+            jobs_of(runtime).change(job, partial(_no_longer_behind, ended, runtime.clock.now()))
+
+
+def _no_longer_behind(ended: frozenset[str], now: int, job: Job) -> Job:
+    return replace(job, behind=job.behind - ended, heard_at=now)
+
+
+def _outdates(newer: Job, older: Job) -> bool:
+    snapshot, of_older = newer.options.snapshot, older.options.snapshot
+    if snapshot is None or newer.only_pretends or older.only_pretends:
+        return False
+    return older.as_of < newer.as_of and (of_older is None or of_older.system == snapshot.system)
+
+
+def _running(runtime: Runtime, catalog: str) -> list[Job]:
+    jobs = jobs_of(runtime)
+    holders = jobs.get_many([job_key(catalog, job_id) for job_id in slot_holders(jobs.table, catalog)])
+    return [job for job in holders if job.is_running]

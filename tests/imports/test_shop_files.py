@@ -45,6 +45,19 @@ def test_a_table_changes_only_what_it_has_columns_for(api):
     assert api.outcome(item(name="Jug")) == "unchanged"
 
 
+@pytest.mark.parametrize("file", [{"bySku": True}, {}])
+def test_a_bad_cell_outside_the_fields_fails_no_row_but_creates_nothing(api, file):
+    api.bulk([FULL, item(2, sku="CUP")])
+    table = "id,sku,name,price,stock\n1,MUG,,5,lots\n2,CUP,Cup,ask,1\n3,JUG,Jug,5,lots\n"
+    job = pushed(api, table, {"fields": ["price"]}, **file)
+    assert [(error["lineNumber"], error["errorType"]) for error in api.errors(job)] == [
+        (3, "validation"),
+        (4, "not_found"),
+    ]
+    assert api.outcome(FULL | {"price": 5}) == "unchanged"
+    assert any('rows 2, 4, column "stock"' in warning for warning in job["warnings"])
+
+
 def test_a_field_that_the_file_lacks_is_named(api):
     job = pushed(api, "id,name,Bin\n1,Mug,2\n", {"fields": ["name", "stock", "metadata"]})
     assert [warning for warning in job["warnings"] if "no column" in warning] == [

@@ -65,6 +65,17 @@ class Coverage:
             if form.columns.header[index] or index in understood
         ]
 
+    def left_out(self) -> frozenset[str]:
+        """The headers of the columns that fill only fields which the import does not write."""
+        form, only = self._form, self._form.options.only
+        if only is None:
+            return frozenset()
+        filled = [*self._filled(), *(("media", "media", index) for index in form.columns.media)]
+        needed = {index for field, _, index in filled if field in only or field not in CONTENT_FIELDS}
+        # An option's column can be part of the key.
+        needed.update(index for field, _, index in filled if field in ("sku", "options", "groupId", "metadata"))
+        return frozenset(form.columns.names[index] for _, _, index in filled if index not in needed)
+
     def _filled(self) -> Iterator[tuple[str, str, int]]:
         """Each field, with a role and a column that fill it."""
         form = self._form

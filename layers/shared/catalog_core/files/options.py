@@ -72,6 +72,8 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True):
     encoding: str | None = None
     by_sku: bool = False
     replace: bool = False
+    # The fields that the import writes, if not all that the file covers. A bad cell of another fails no row.
+    only: frozenset[str] | None = None
 
 
 def checked_options(options: ReadOptions) -> ReadOptions:

@@ -35,6 +35,7 @@ class _Reading:
         self._table = form.table
         self._coverage = coverage
         self._maker = maker
+        self._left_out = coverage.left_out()
         self._keys = RepeatedKeys()
         self._skus = RepeatedSkus()
         self._has_damage = False
@@ -93,9 +94,22 @@ class _Reading:
                 draft.keep(draft.at["itemCode"])
         if self._form.keeps_other_cells and any(draft.left):
             self._keep_other_cells(draft)
+        if draft.errors and all(error.column in self._left_out for error in draft.errors):
+            self._only_update(draft)
         if draft.errors:
             return self._maker.failed(draft.row, draft.payload, draft.errors, self._coverage.usual)
         return self._maker.entry(draft.row, draft.payload, self._coverage.of(draft))
+
+    def _only_update(self, draft: Draft) -> None:
+        """Its bad cells are not written. But an item that it created would lack them."""
+        only = self._form.options.only or ()
+        if "name" in only:
+            return
+        draft.payload.pop("name", None)
+        for error in draft.errors:
+            message = "cannot be read, so the row creates no item; --only leaves this column out"
+            self._table.warnings.about_row(draft.row, error.column, message)
+        draft.errors.clear()
 
     def _refuse_clash(self, draft: Draft) -> None:
         form, row = self._form, Row(draft.row, draft.own_cells)

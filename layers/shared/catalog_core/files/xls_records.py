@@ -1,6 +1,7 @@
 """Where the cells of an old Excel workbook (xls) are. The library tells that only after it has laid them all out.
 
 An xls is a compound file (MS-CFB): a small file system, whose stream "Workbook" is a run of records (MS-XLS).
+olefile is not used for that, since it lets sectors that form a loop pass.
 """
 
 from collections.abc import Iterator, Sequence

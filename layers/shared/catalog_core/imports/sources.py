@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from catalog_core.aws.runtime import Runtime
 from catalog_core.base.jsonio import dumps
 from catalog_core.base.times import SECOND
@@ -99,7 +101,8 @@ class _ShopFile:
         # Here, so that only a job with a shop's file loads the readers' libraries.
         from catalog_core.files.reader import read_file
 
-        catalog = read_file(self._path, self._file.read, name=self._file.name, check=False)
+        options = replace(self._file.read, only=_asked_fields(self._job))
+        catalog = read_file(self._path, options, name=self._file.name, check=False)
         # A reader shares these two objects between rows, so most rows need no look at what is in them.
         last_fields: Fields = None
         last_columns: object = None

@@ -80,7 +80,8 @@ def test_the_receiver(live):
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
         linked = Path(page.parent, path) if path else page
-        headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+        assert linked.is_file(), path
+        headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE) if anchor else []
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings], (
             anchor
         )

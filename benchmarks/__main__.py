@@ -26,6 +26,7 @@ def parts(release: Release, seed: int, through: list[str]) -> dict[str, Callable
         "console": lambda: console.report(SMALL, LARGE, seed),
         "media": background.media,
         "webhooks": background.webhooks,
+        "background-billing": background.billed_units,
         "convert": lambda: convert.main([SMALL, LARGE]),
         **{f"search-{name}": part for name, part in search.PARTS.items()},
         "split": background.split_at_the_limit,

@@ -1,6 +1,7 @@
 """The workers: media, webhooks, and the split of an import at the size limit."""
 
 import time
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -82,6 +83,37 @@ def webhooks() -> None:
     alone, beside = healthy_seconds(False), healthy_seconds(True)
     rows: list[list[object]] = [["alone", alone, 1], ["beside one that hangs", beside, round(beside / alone, 2)]]
     table(f"{CHANGES:,} changes, from the upsert to a healthy receiver", "receiver, seconds, ratio", rows)
+
+
+def billed_units() -> None:
+    """Each figure is the difference between some work with that part, and the same work without it."""
+    count = 500
+    with new_rig() as rig, Origin() as host, Origin() as receiver:
+        host.otherwise = lambda visit: file(png(int(visit.path[1:])))(visit)
+        client = rig.client()
+        rig.meter(billing=True)
+
+        def units(work: Callable[[], object], until: Callable[[], object] = lambda: True) -> Counter[str]:
+            # The pause lets the worker record its last answers.
+            return rig.measure(count, lambda: (work(), _until(until), time.sleep(2))).counts
+
+        def create(prefix: str, with_images: bool = False) -> None:
+            items = [item(f"{prefix}{n}") for n in range(count)]
+            if with_images:
+                items = [one | {"media": [{"url": f"{host.url}/{n}"}]} for n, one in enumerate(items)]
+            client.items.bulk_upsert(items)
+
+        plain = units(lambda: create("plain"))
+        with_images = units(lambda: create("pictured", with_images=True), lambda: host.downloads() == count)
+        sources, seen = [source["sourceId"] for source in client.media.list()], len(host.visits)
+        rechecks = units(lambda: list(map(client.media.refresh, sources)), lambda: len(host.visits) >= seen + count)
+        client.webhooks.create(receiver.serve("/", status(200)), ["item.created"])
+        announced = units(lambda: create("announced"), lambda: len(receiver.visits) >= count)
+    costs = {"a new image": with_images - plain, "a refresh, unchanged": rechecks, "a delivery": announced - plain}
+    rows: list[list[object]] = [
+        [name, found["read units"] / count, found["write units"] / count] for name, found in costs.items()
+    ]
+    table("Billed DynamoDB units of background work", "for, read units, write units", rows)
 
 
 def split_at_the_limit() -> None:

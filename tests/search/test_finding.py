@@ -65,6 +65,19 @@ def test_an_exact_code_comes_first_and_then_names(world, api):
     assert found(api, q="mug-1", sort="name") == ["a", "d", "e", "b", "c"]
 
 
+@pytest.mark.parametrize("limit", [1, 2, 100])
+def test_items_that_changed_after_the_build_are_in_their_places(world, api, limit):
+    api.bulk([item(name, name=f"Mugs {name}") for name in "bdfhj"])
+    assert found(api, q="mugs") == [*"bdfhj"]
+    api.bulk([item(name, name=f"Mugs {name}") for name in "kea"])
+    api.bulk([item("b", name="Mugs i"), item("f", name="Mugs f", status="draft")])
+    api.on_item("DELETE", "h")
+    world.settle()
+    assert found(api, q="mugs", limit=limit) == [*"adefbjk"]
+    assert found(api, q="mugs", status="active", limit=limit) == [*"adebjk"]
+    assert [api.get(f"/search?q={q}&status=active").data["total"] for q in ("m", "mug", "mugs")] == [6, 6, 6]
+
+
 def test_items_are_as_a_get_gives_them(world, api, origin):
     api.upsert(item(media=[{"url": origin.serve("/mug.png", file(png()))}], price="9.90"))
     world.settle()
@@ -189,10 +202,11 @@ def in_order(entries, q, sort):
     return entries
 
 
-@pytest.mark.parametrize(("seed", "rare_is_one_in"), [(0, 1), (1, 4), (2, 100)])
-def test_every_search_gives_what_filtering_a_listing_gives(world, api, monkeypatch, seed, rare_is_one_in):
+@pytest.mark.parametrize(("seed", "rare", "matches_a_row"), [(0, 1, 1), (1, 4, 20), (2, 100, 20)])
+def test_every_search_gives_what_filtering_a_listing_gives(world, api, monkeypatch, seed, rare, matches_a_row):
     # So that each way of finding the items has its turn.
-    monkeypatch.setattr(queries, "_RARE_IS_ONE_IN", rare_is_one_in)
+    monkeypatch.setattr(queries, "_RARE_IS_ONE_IN", rare)
+    monkeypatch.setattr(queries, "_MATCHES_A_ROW", matches_a_row)
     noise = random.Random(seed)
 
     def product(number):
@@ -228,7 +242,15 @@ def test_every_search_gives_what_filtering_a_listing_gives(world, api, monkeypat
 
         listing = api.listed("/items", "items")
         pairs = [noise.sample([*FILTERS], 2) for _ in range(5)]
-        for names in [[], *([name] for name in FILTERS), ["q"], ["q", "status"], *pairs]:
+        for names in [
+            [],
+            *([name] for name in FILTERS),
+            ["q"],
+            ["q", "status"],
+            ["status", "missing"],
+            ["tag", "status"],
+            *pairs,
+        ]:
             order = noise.choice([{}, {}, *({"sort": sort} for sort in ("name", "price", "-price", "-updatedAt"))])
             check({name: noise.choice(FILTERS[name]) for name in names} | order)
         for kind, plural in (("category", "categories"), ("brand", "brands")):

@@ -14,7 +14,7 @@ from catalog_core.aws.dynamo import Key
 from catalog_core.base.errors import Unavailable
 from catalog_core.base.times import DAY, MINUTE, SECOND
 from catalog_core.changes.missed import log_missed_changes
-from catalog_core.search import folder, index, reader, store
+from catalog_core.search import folder, index, reader, store, worker
 from catalog_core.search.folder import own_folder
 from tests.faults.injector import FAULTS, Injector, applies
 from tests.support.api import item
@@ -113,6 +113,17 @@ def test_searches_keep_the_checkpoint_fresh_so_the_table_is_never_read_again(wor
     assert reads_of_whole_catalog(world, start) == []
 
 
+@pytest.mark.parametrize(("change", "is_made_anew"), [({"name": "Mug, renamed"}, True), ({"price": 7}, False)])
+def test_the_worker_sorts_the_index_again_once_many_names_are_new(world, large, monkeypatch, change, is_made_anew):
+    monkeypatch.setattr(worker, "MOST_LATECOMERS", 3)
+    start = len(world.calls)
+    large.bulk([item(number, **change) for number in range(4)])
+    world.dispatch()
+    assert total(large) == 20
+    world.settle()
+    assert bool(reads_of_whole_catalog(world, start)) == is_made_anew
+
+
 def test_after_a_bulk_load_a_warm_function_takes_the_new_checkpoint(world, large):
     assert total(large) == 20
     add(world, large, range(20, 30))
@@ -170,7 +181,7 @@ def test_an_expired_log_or_a_new_layout_rebuilds_it(world, large, monkeypatch):
     world.settle()
     assert total(large) == 21
     for module in (index, reader, store):
-        monkeypatch.setattr(module, "LAYOUT", 2)
+        monkeypatch.setattr(module, "LAYOUT", module.LAYOUT + 1)
     assert total(large) is None
     world.settle()
     assert total(large) == 21

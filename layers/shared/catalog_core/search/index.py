@@ -1,6 +1,11 @@
-"""The SQLite file of one catalog: its schema, and how items are put in and taken out."""
+"""The SQLite file of one catalog: its schema, and how items are put in and taken out.
 
-from collections import Counter
+A row's ID is its place and its traits. A build gives out the places in the order of names, so FTS5 finds items in that
+order and a page can stop early. An item that is added or renamed later takes a place after those, among the latecomers.
+"""
+
+import itertools
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -13,20 +18,21 @@ from catalog_core.content.canonical import ItemKey
 from catalog_core.content.stored import Stored
 from catalog_core.search.records import Position
 from catalog_core.search.rules import LAYOUT, Entry, Label, entry_of
-from catalog_core.search.terms import TALLIED, folded
+from catalog_core.search.terms import ANY, folded, tallied_among
+from catalog_core.search.traits import place_of, row_id
 
 ORDERS = {"name": "by_name", "price": "by_price", "-price": "by_price_down", "-updatedAt": "by_newest"}
 
 _SCHEMA = f"""
-CREATE TABLE about (id, layout, segments, changes, items);
+CREATE TABLE about (id, layout, segments, changes, first_late_id, latecomers);
 CREATE TABLE items (id INTEGER PRIMARY KEY, {", ".join(Entry._fields)});
 CREATE VIRTUAL TABLE finder USING fts5 (
-    terms, content='', detail=none, columnsize=0, prefix='1 2', tokenize="ascii tokenchars _"
+    terms, content='', detail=none, columnsize=0, prefix='1 2 3', tokenize="ascii tokenchars _"
 );
-CREATE TABLE tallies (term PRIMARY KEY, count) WITHOUT ROWID;
+CREATE TABLE tallies (term, traits, count, PRIMARY KEY (term, traits)) WITHOUT ROWID;
 CREATE TABLE labels (kind, by_name, name, slug, count, PRIMARY KEY (kind, by_name, name, slug)) WITHOUT ROWID;
 """
-_INSERT = f"INSERT INTO items VALUES (NULL{', ?' * len(Entry._fields)})"
+_ENTRY_VALUES = ", ".join("?" * len(Entry._fields))
 _decode_labels = msgspec.json.Decoder(list[Label]).decode
 
 
@@ -36,6 +42,14 @@ class About(NamedTuple):
     layout: int
     position: Position
     items: int
+    # Rows with a lower ID are in the order of names.
+    first_late_id: int
+    latecomers: int
+
+
+class _Row(NamedTuple):
+    id: int
+    entry: Entry
 
 
 class Index:
@@ -57,9 +71,9 @@ class Index:
             index.rows("PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF; PRAGMA cache_size = -64000")
             with index._db:
                 index.rows(_SCHEMA)
-                index.rows("INSERT INTO about VALUES (?, ?, ?, ?, 0)", id, LAYOUT, position.segments, position.changes)
-                for items in pages:
-                    index._add(items)
+                about = (id, LAYOUT, position.segments, position.changes)
+                index.rows("INSERT INTO about VALUES (?, ?, ?, ?, NULL, 0)", *about)
+                index._fill(pages)
                 # Only now, since sorting once is quicker.
                 index.rows("CREATE UNIQUE INDEX keys ON items (key)")
                 for column in ORDERS.values():
@@ -72,11 +86,14 @@ class Index:
         return self._db.execute(sql, values).fetchall()
 
     def about(self) -> About:
-        ((id, layout, segments, changes, items),) = self.rows("SELECT * FROM about")
-        return About(id, layout, Position(segments, changes), items)
+        columns = "id, layout, segments, changes, first_late_id, latecomers"
+        ((id, layout, segments, changes, first_late_id, latecomers),) = self.rows(f"SELECT {columns} FROM about")
+        return About(id, layout, Position(segments, changes), self.tally(ANY), first_late_id, latecomers)
 
-    def tally(self, term: str) -> int:
-        return sum(count for (count,) in self.rows("SELECT count FROM tallies WHERE term = ?", term))
+    def tally(self, term: str, traits: int = 0) -> int:
+        """How many items have the term, which must be a tallied one, and all of the traits."""
+        counts = self.rows("SELECT count FROM tallies WHERE term = ?1 AND traits & ?2 = ?2", term, traits)
+        return sum(count for (count,) in counts)
 
     def is_sound(self) -> bool:
         return self.rows("PRAGMA quick_check(1)") == [("ok",)]
@@ -87,38 +104,65 @@ class Index:
     def replace(self, keys: Collection[ItemKey], items: Sequence[Stored]) -> None:
         """`items` are those of the keys that exist now."""
         with self._db:
-            self._remove(keys)
-            self._add(items)
+            first_late_id = self.about().first_late_id
+            removed = self._remove(keys)
+            ordered = {(old.key, old.by_name): place_of(id) for id, old in removed if id < first_late_id}
+            ((last_id,),) = self.rows("SELECT ifnull(max(id), 0) FROM items")
+            late_places = itertools.count(place_of(max(last_id, first_late_id)) + 1)
+
+            added: list[_Row] = []
+            for entry in map(entry_of, items):
+                place = ordered.get((entry.key, entry.by_name)) or next(late_places)
+                added.append(_Row(row_id(place, entry.traits), entry))
+            self._add(sorted(added))
+            arrived, left = (sum(row.id >= first_late_id for row in rows) for rows in (added, removed))
+            self.rows("UPDATE about SET latecomers = latecomers + ?", arrived - left)
 
     def move_to(self, position: Position) -> None:
         self.rows("UPDATE about SET segments = ?, changes = ?", position.segments, position.changes)
 
-    def _add(self, items: Sequence[Stored]) -> None:
-        entries = [entry_of(item) for item in items]
-        ((last_id,),) = self.rows("SELECT ifnull(max(id), 0) FROM items")
-        self._db.executemany(_INSERT, entries)
+    def _fill(self, pages: Iterable[Sequence[Stored]]) -> None:
+        self.rows(f"CREATE TEMP TABLE unsorted ({', '.join(Entry._fields)})")
+        page_sizes: list[int] = []
+        for items in pages:
+            self._db.executemany(f"INSERT INTO unsorted VALUES ({_ENTRY_VALUES})", map(entry_of, items))
+            page_sizes.append(len(items))
+
+        entries = map(Entry._make, self._db.execute("SELECT * FROM unsorted ORDER BY by_name, key"))
+        rows = (_Row(row_id(place, entry.traits), entry) for place, entry in enumerate(entries, 1))
+        # As many at a time as were read at a time, which is fewer where items are large.
+        for size in page_sizes:
+            self._add(list(itertools.islice(rows, size)))
+        self.rows("UPDATE about SET first_late_id = ?", row_id(sum(page_sizes) + 1))
+
+    def _add(self, rows: Sequence[_Row]) -> None:
+        """FTS5 is far quicker with rising IDs."""
+        self._db.executemany(f"INSERT INTO items VALUES (?, {_ENTRY_VALUES})", [(id, *entry) for id, entry in rows])
         # By the row, since FTS5 writes out what it holds in memory at each INSERT ... SELECT.
-        terms = [entry.terms for entry in entries]
-        self._db.executemany("INSERT INTO finder (rowid, terms) VALUES (?, ?)", enumerate(terms, last_id + 1))
-        self._count(terms, [entry.labels for entry in entries], +1)
+        finding = "INSERT INTO finder (rowid, terms) VALUES (?, ?)"
+        self._db.executemany(finding, [(id, entry.terms) for id, entry in rows])
+        self._count([row.entry for row in rows], +1)
 
-    def _remove(self, keys: Collection[ItemKey]) -> None:
-        removing = "DELETE FROM items WHERE key = ? RETURNING id, terms, labels"
-        # FTS5 is far quicker with rising IDs.
-        removed: list[Any] = sorted(self._db.executemany(removing, [(str(key),) for key in keys]))
-        forgetting = "INSERT INTO finder (finder, rowid, terms) VALUES ('delete', ?, ?)"
-        self._db.executemany(forgetting, [(id, terms) for id, terms, _ in removed])
-        self._count([terms for _, terms, _ in removed], [labels for _, _, labels in removed], -1)
-
-    def _count(self, terms: Sequence[str], labels: Sequence[bytes], sign: int) -> None:
-        """Adds items to the counts, or takes them off. A count may stay behind at 0."""
-        self.rows("UPDATE about SET items = items + ?", sign * len(terms))
-        term_counts = Counter(" ".join(terms).split(" "))
-        self._db.executemany(
-            "INSERT INTO tallies VALUES (?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count",
-            [(term, sign * count) for term, count in term_counts.items() if term.startswith(TALLIED)],
+    def _remove(self, keys: Collection[ItemKey]) -> list[_Row]:
+        removed: Any = self._db.executemany(
+            "DELETE FROM items WHERE key = ? RETURNING *", [(str(key),) for key in keys]
         )
-        label_counts = Counter(label for text in labels for label in _decode_labels(text))
+        rows = sorted(_Row(id, Entry._make(fields)) for id, *fields in removed)
+        forgetting = "INSERT INTO finder (finder, rowid, terms) VALUES ('delete', ?, ?)"
+        self._db.executemany(forgetting, [(id, entry.terms) for id, entry in rows])
+        self._count([row.entry for row in rows], -1)
+        return rows
+
+    def _count(self, entries: Sequence[Entry], sign: int) -> None:
+        """Adds items to the counts, or takes them off. A count may stay behind at 0."""
+        by_traits: defaultdict[int, Counter[str]] = defaultdict(Counter)
+        for entry in entries:
+            by_traits[entry.traits].update(tallied_among(entry.terms))
+        self._db.executemany(
+            "INSERT INTO tallies VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count",
+            [(term, traits, sign * count) for traits, counts in by_traits.items() for term, count in counts.items()],
+        )
+        label_counts = Counter(label for entry in entries for label in _decode_labels(entry.labels))
         self._db.executemany(
             "INSERT INTO labels VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count",
             [(kind, folded(name), name, slug, sign * count) for (kind, name, slug), count in label_counts.items()],

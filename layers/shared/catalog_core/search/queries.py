@@ -6,9 +6,10 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta
 
 from catalog_core.content.canonical import ItemKey
-from catalog_core.search.index import ORDERS, Index
+from catalog_core.search.index import ORDERS, About, Index
 from catalog_core.search.rules import LabelKind
-from catalog_core.search.terms import TALLIED, Facet, folded, gtin_facet, words_of
+from catalog_core.search.terms import ANY, Facet, folded, gtin_facet, is_tallied, words_of
+from catalog_core.search.traits import is_trait, traits_of
 from catalog_core.search.views import LabelCount, SearchQuery
 
 _FACETS = {
@@ -20,8 +21,11 @@ _FACETS = {
     "externalSystem": Facet.SYSTEM,
     "missing": Facet.MISSING,
 }
-_MATCHES = "(SELECT rowid AS id FROM finder WHERE finder MATCH ?) CROSS JOIN items USING (id)"
-_RARE_IS_ONE_IN = 100
+_FOUND = "(SELECT rowid AS id FROM finder WHERE finder MATCH ?)"
+_MATCHES = f"{_FOUND} CROSS JOIN items USING (id)"
+_RARE_IS_ONE_IN = 5000
+# FTS5 passes about this many matches in the time that it takes to read a row.
+_MATCHES_A_ROW = 20
 
 # The value that an item is ordered by, and its key.
 _Row = tuple[str | float, str]
@@ -103,25 +107,28 @@ def _each(sql: str, values: Sequence[str]) -> _Test:
 
 def _select(index: Index, words: Sequence[str], facets: Sequence[str]) -> _Selection:
     """Its `expected` is the exact total."""
-    match = _match(words, facets)
-    test = _each("instr(terms, ?)", [f" {word}" for word in words] + [f" {facet} " for facet in facets])
-    if not match:
-        return _Selection(match, test, index.about().items)
-    if not words and len(facets) == 1 and facets[0].startswith(TALLIED):
-        return _Selection(match, test, index.tally(facets[0]))
+    items, traits = index.about().items, traits_of(facets)
+    has_traits = _Test("id & ? = ?", [traits, traits])
+    # FTS5 is slow to pass over a term that most items have. One that all have, as an only system, filters nothing.
+    others = [facet for facet in facets if not is_trait(facet) and index.tally(facet) < items]
+    match = _match(words, others) or _match([], [*filter(is_trait, facets)])
+    test = has_traits & _each("instr(terms, ?)", [f" {word}" for word in words] + [f" {facet} " for facet in others])
+    terms = [*words, *others] or [ANY]
+    if len(terms) == 1 and is_tallied(terms[0]):
+        return _Selection(match, test, index.tally(terms[0], traits))
 
     # FTS5 reads every item of each beginning, such as the "sku" of "sku-1234". Testing a few rows is quicker.
-    narrow = _match(sorted(words, key=len)[-1:], facets)
-    if len(words) > 1 and _is_rare(index, narrow):
-        ((total,),) = index.rows(f"SELECT count(*) FROM {_MATCHES} WHERE {test.sql}", narrow, *test.values)
-        return _Selection(narrow, test, total)
-    ((total,),) = index.rows("SELECT count(*) FROM finder WHERE finder MATCH ?", match)
+    longest_first = sorted(words, key=len, reverse=True)
+    for narrow in (_match(longest_first[:count], others) for count in (1, 2) if count < len(words)):
+        if _is_rare(index, narrow, items):
+            ((total,),) = index.rows(f"SELECT count(*) FROM {_MATCHES} WHERE {test.sql}", narrow, *test.values)
+            return _Selection(narrow, test, total)
+    ((total,),) = index.rows(f"SELECT count(*) FROM {_FOUND} WHERE {has_traits.sql}", match, *has_traits.values)
     return _Selection(match, test, total)
 
 
-def _is_rare(index: Index, match: str) -> bool:
-    few = index.about().items // _RARE_IS_ONE_IN + 1
-    return not index.rows("SELECT 1 FROM finder WHERE finder MATCH ? LIMIT 1 OFFSET ?", match, few)
+def _is_rare(index: Index, match: str, items: int) -> bool:
+    return not index.rows(f"SELECT 1 FROM {_FOUND} LIMIT 1 OFFSET ?", match, items // _RARE_IS_ONE_IN + 1)
 
 
 def _by_relevance(selection: _Selection, text: str, words: Sequence[str]) -> list[_Selection]:
@@ -137,13 +144,36 @@ def _by_relevance(selection: _Selection, text: str, words: Sequence[str]) -> lis
 
 
 def _first_rows(index: Index, selection: _Selection, column: str, after: Hit | None, wanted: int) -> list[_Row]:
+    about = index.about()
     onwards = _Test(f"({column}, key) > (?, ?)", [after.value, after.key]) if after else _Test()
-    rows_to_fill_page = wanted * index.about().items / selection.expected
-    if not selection.match or rows_to_fill_page < selection.expected:
-        rows = _walk(index, column, onwards, selection.test, wanted, most_rows=selection.expected)
-        if not selection.match or len(rows) == wanted:
+    if not selection.match:
+        return _walk(index, column, onwards, selection.test, wanted, most_rows=about.items)
+
+    is_by_name = column == ORDERS["name"]
+    share_to_sort = about.latecomers / about.items + 1 / _MATCHES_A_ROW if is_by_name else 1
+    rows_to_sort = int(selection.expected * share_to_sort)
+    rows_to_fill_page = wanted * about.items / selection.expected
+    if rows_to_fill_page < rows_to_sort:
+        rows = _walk(index, column, onwards, selection.test, wanted, most_rows=rows_to_sort)
+        if len(rows) == wanted:
             return rows
+    if is_by_name:
+        return _first_by_name(index, about, selection, onwards, wanted)
     return _sort(index, column, selection.match, onwards & selection.test, wanted)
+
+
+def _first_by_name(index: Index, about: About, selection: _Selection, onwards: _Test, wanted: int) -> list[_Row]:
+    """FTS5 gives all but the latecomers in this order already."""
+    match, test, first_late_id = selection.match, selection.test, about.first_late_id
+    starting = f"SELECT id FROM items INDEXED BY by_name WHERE {onwards.sql} AND id < ? ORDER BY by_name, key LIMIT 1"
+    rows: list[_Row] = []
+    if start := index.rows(starting, *onwards.values, first_late_id):
+        sql = f"SELECT by_name, key FROM {_MATCHES} WHERE id >= ? AND id < ? AND {test.sql} ORDER BY id LIMIT ?"
+        rows += index.rows(sql, match, *start[0], first_late_id, *test.values, wanted)
+    if about.latecomers:
+        is_late = _Test("id >= ?", [first_late_id])
+        rows += _sort(index, ORDERS["name"], match, is_late & onwards & test, wanted)
+    return sorted(rows)[:wanted]
 
 
 def _walk(index: Index, column: str, onwards: _Test, test: _Test, wanted: int, most_rows: int) -> list[_Row]:

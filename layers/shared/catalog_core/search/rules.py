@@ -1,20 +1,19 @@
-"""What the index holds of an item. Raise `LAYOUT` with any change to this, the terms or the schema."""
+"""What the index holds of an item. Raise `LAYOUT` with any change to this, the terms, the traits or the schema."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 import msgspec
 
 from catalog_core.content.canonical import Document
 from catalog_core.content.stored import Stored
 from catalog_core.search.terms import Facet, folded, gtin_facet, words_of
+from catalog_core.search.traits import MISSING, traits_of
 
-LAYOUT = 1
+LAYOUT = 2
 
 LabelKind = Literal["category", "brand"]
-Missing = Literal["media", "price", "sku", "description", "gtin"]
 
-MISSING: tuple[Missing, ...] = get_args(Missing)
 _LABEL_FACETS: dict[LabelKind, Facet] = {"category": Facet.CATEGORY, "brand": Facet.BRAND}
 _GTINS = ("gtin8", "gtin12", "gtin13", "gtin14")
 # Above any price, so that items without one come last in both directions.
@@ -41,6 +40,7 @@ class Entry(NamedTuple):
     name_length: int
     # The JSON of the labels that it counts towards.
     labels: bytes
+    traits: int
 
 
 def entry_of(item: Stored) -> Entry:
@@ -51,7 +51,8 @@ def entry_of(item: Stored) -> Entry:
     label_texts = [text for kind in _LABEL_FACETS for text in content.get(kind, {}).values()]
     other_text = " ".join([*codes, folded(" ".join([*label_texts, *content.get("tags", ())]))])
     name_terms = _spaced(words_of(name))
-    other_terms = _spaced([*words_of(other_text), *map(Facet.CODE.of, codes), *_facets(item, content, gtins)])
+    facets = _facets(item, content, gtins)
+    other_terms = _spaced([*words_of(other_text), *map(Facet.CODE.of, codes), *facets])
     price = content.get("price")
     return Entry(
         key=str(item.key),
@@ -62,6 +63,7 @@ def entry_of(item: Stored) -> Entry:
         terms=name_terms + other_terms,
         name_length=len(name_terms),
         labels=msgspec.json.encode([] if item.status == "archived" else _labels(content)),
+        traits=traits_of(facets),
     )
 
 

@@ -1,7 +1,7 @@
 """What can be asked of a catalog's search index. Each raises Unavailable while the index is being built."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.threads import in_batches
@@ -12,8 +12,9 @@ from catalog_core.items.store import ItemStore
 from catalog_core.search.index import Index
 from catalog_core.search.queries import Hit, find, label_counts
 from catalog_core.search.reader import ask_index
-from catalog_core.search.rules import MISSING, LabelKind, Missing
-from catalog_core.search.terms import Facet
+from catalog_core.search.rules import LabelKind
+from catalog_core.search.terms import ANY, Facet
+from catalog_core.search.traits import MISSING, STATUSES, Missing, traits_of
 from catalog_core.search.views import LabelCount, SearchPage, SearchQuery
 from catalog_core.storage.cursors import decode_cursor, encode_cursor
 from catalog_core.storage.paging import DEFAULT_LIMIT, MAX_PAGE_BYTES, Page, PageQuery
@@ -85,10 +86,13 @@ def catalog_counts(runtime: Runtime, catalog: str) -> CatalogCounts:
     """The index keeps these counts, so they cost the same at any size."""
 
     def counts(index: Index) -> CatalogCounts:
+        def having(facet: str) -> int:
+            return index.tally(ANY, traits_of([facet]))
+
         return CatalogCounts(
             total=index.about().items,
-            by_status={status: index.tally(Facet.STATUS.of(status)) for status in get_args(ItemStatus)},
-            missing={what: index.tally(Facet.MISSING.of(what)) for what in MISSING},
+            by_status={status: having(Facet.STATUS.of(status)) for status in STATUSES},
+            missing={what: having(Facet.MISSING.of(what)) for what in MISSING},
         )
 
     return ask_index(runtime, catalog, counts)

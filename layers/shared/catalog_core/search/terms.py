@@ -30,8 +30,26 @@ class Facet(StrEnum):
         return self + value.translate(_ESCAPES)
 
 
-# Many items share each of these, so the index keeps their counts.
-TALLIED = (Facet.STATUS, Facet.SYSTEM, Facet.MISSING, Facet.CATEGORY, Facet.BRAND, Facet.TAG)
+# Many items share each of these, so the index keeps their counts: facets, and beginnings of up to so many letters.
+_TALLIED = (Facet.SYSTEM, Facet.CATEGORY, Facet.BRAND, Facet.TAG)
+SHORT = 3
+# What the count of all items is kept under.
+ANY = ""
+
+
+def is_tallied(term: str) -> bool:
+    return term.startswith(_TALLIED) if term.startswith("_") else len(term) <= SHORT
+
+
+def tallied_among(terms: str) -> set[str]:
+    """The counts that an item with these terms is part of."""
+    tallied = {ANY}
+    for term in terms.split(" "):
+        if not term.startswith("_"):
+            tallied.update((term[:1], term[:2], term[:SHORT]))
+        elif term.startswith(_TALLIED):
+            tallied.add(term)
+    return tallied
 
 
 def folded(text: str) -> str:

@@ -18,7 +18,9 @@ from catalog_core.storage.record_store import RecordStore
 T = TypeVar("T")
 
 # A worker that has been silent for this long is taken for dead.
-_BUSY_FOR = 3 * MINUTE
+_BUSY_FOR = 5 * MINUTE
+# A search reads each latecomer that matches. With more than these, and a tenth of all items, the index is made anew.
+MOST_LATECOMERS = 20_000
 
 
 def save_index(runtime: Runtime, catalog: str) -> None:
@@ -59,6 +61,9 @@ class _Worker:
             most_changes = index.about().items // 4
             for _ in self._store.catch_up(index, self._log.head(), most_changes):
                 self._stay_busy()
+            about = index.about()
+            if about.latecomers > max(MOST_LATECOMERS, about.items // 10):
+                raise Unusable
 
     def _save(self, path: Path) -> None:
         self._stay_busy()

@@ -21,18 +21,18 @@ def test_words_begin_words_in_any_case_with_or_without_accents(world, api):
         [
             item(1, name="Café com Pão-de-Açúcar", description="hidden", sku="AB_12/x"),
             item(2, name="STRASSE Smørrebrød", brand="Ångström", tags=["Łódź"], gtin13="7891234567895"),
-            item("gid://shop/77", name="Чай İzmir 緑茶", category={"name": "Tea", "slug": "hot-drinks"}),
+            item("gid://shop/77", name="Чай İzmir 緑茶 किताब เสื้อยืด", category={"name": "Tea", "slug": "hot-drinks"}),
         ]
     )
     world.settle()
     expected = {
         "1": ["cafe", "CAFÉ", "cafe\u0301", "acu pao", "ab 12", "AB_12/x", "Ｃａｆ"],
         "2": ["straße", "smorre", "angs", "lodz", "789123"],
-        "gid://shop/77": ["чай", "izmir", "緑", "tea", "drinks", "gid://shop/77"],
+        "gid://shop/77": ["чай", "izmir", "緑", "किता", "เสื้อ", "tea", "drinks", "gid://shop/77"],
     }
     for external_id, texts in expected.items():
         assert {text: found(api, q=text) for text in texts} == {text: [external_id] for text in texts}
-    for text in ("afe", "hidden", "cafe tea", "active", "erp", "_sactive", "sactive"):
+    for text in ("afe", "ताब", "कुत", "อย", "hidden", "cafe tea", "active", "erp", "_sactive", "sactive"):
         assert found(api, q=text) == [], text
     assert len(found(api, q=" ", tag="")) == 3
 

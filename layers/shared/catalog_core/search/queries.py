@@ -25,7 +25,7 @@ _FOUND = "(SELECT rowid AS id FROM finder WHERE finder MATCH ?)"
 _MATCHES = f"{_FOUND} CROSS JOIN items USING (id)"
 _RARE_IS_ONE_IN = 5000
 # FTS5 passes about this many matches in the time that it takes to read a row.
-_MATCHES_A_ROW = 20
+_MATCHES_A_ROW = 5
 
 # The value that an item is ordered by, and its key.
 _Row = tuple[str | float, str]

@@ -4,7 +4,9 @@ import re
 import unicodedata
 from enum import StrEnum
 
-_WORD = re.compile(r"[^\W_]+")
+# The scripts of South and Southeast Asia write vowels as marks, which `re` does not take for part of a word.
+_VOWEL_MARKS = "".join(sign for sign in map(chr, range(0x0900, 0x1D00)) if unicodedata.category(sign).startswith("M"))
+_WORD = re.compile(rf"[^\W_]+(?:[{_VOWEL_MARKS}]+[^\W_]*)*")
 # Unicode does not take these for a letter and an accent, but people who type them do.
 _PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
 # The tokenizer splits at ASCII punctuation and ignores ASCII case.

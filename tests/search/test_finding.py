@@ -37,6 +37,17 @@ def test_words_begin_words_in_any_case_with_or_without_accents(world, api):
     assert len(found(api, q=" ", tag="")) == 3
 
 
+@pytest.mark.parametrize("endings", [4, 30])
+def test_a_beginning_finds_each_word_that_it_begins(world, api, endings):
+    names = ["cups", "cupsé", "cups" + "緑" * 11_000, *(f"cups{'0' * count}" for count in range(1, endings))]
+    api.bulk([item(number, category=name) for number, name in enumerate([*names, "cupr", "cupt"])])
+    assert sorted(map(int, found(api, q="cups"))) == [*range(len(names))]
+    api.on_item("DELETE", 0)
+    api.upsert(item("new", category="cupsful"))
+    world.settle()
+    assert api.get("/search?q=cups").data["total"] == len(names)
+
+
 def test_text_is_never_syntax(world, api):
     odd = "a\"b' OR * \x00 _20"
     api.bulk([item(1, name="black or white"), item(2, name="black", tags=[odd], groupId=odd, brand=odd)])

@@ -5,6 +5,7 @@ order and a page can stop early. An item that is added or renamed later takes a 
 """
 
 import itertools
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -29,6 +30,7 @@ CREATE TABLE items (id INTEGER PRIMARY KEY, {", ".join(Entry._fields)});
 CREATE VIRTUAL TABLE finder USING fts5 (
     terms, content='', detail=none, columnsize=0, prefix='1 2 3', tokenize="ascii tokenchars _"
 );
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab (finder, instance);
 CREATE TABLE tallies (term, traits, count, PRIMARY KEY (term, traits)) WITHOUT ROWID;
 CREATE TABLE labels (kind, by_name, name, slug, count, PRIMARY KEY (kind, by_name, name, slug)) WITHOUT ROWID;
 """
@@ -94,6 +96,15 @@ class Index:
         """How many items have the term, which must be a tallied one, and all of the traits."""
         counts = self.rows("SELECT count FROM tallies WHERE term = ?1 AND traits & ?2 = ?2", term, traits)
         return sum(count for (count,) in counts)
+
+    def words_beginning(self, beginning: str) -> Iterator[str]:
+        sql = "SELECT term FROM vocabulary WHERE term >= ? AND term < ? LIMIT 1"
+        start, end = beginning, beginning + chr(sys.maxunicode)
+        while found := self.rows(sql, start, end):
+            ((word,),) = found
+            yield word
+            # The first that could follow it. With `>`, FTS5 would pass over each of its items.
+            start = word + "0"
 
     def is_sound(self) -> bool:
         return self.rows("PRAGMA quick_check(1)") == [("ok",)]

@@ -1,6 +1,7 @@
 """Questions to the index. A caller's text only ever becomes terms, and terms are only ever bound values."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
@@ -8,7 +9,7 @@ from msgspec import Meta
 from catalog_core.content.canonical import ItemKey
 from catalog_core.search.index import ORDERS, About, Index
 from catalog_core.search.rules import LabelKind
-from catalog_core.search.terms import ANY, Facet, folded, gtin_facet, is_tallied, words_of
+from catalog_core.search.terms import ANY, SHORT, Facet, folded, gtin_facet, is_tallied, words_of
 from catalog_core.search.traits import is_trait, traits_of
 from catalog_core.search.views import LabelCount, SearchQuery
 
@@ -25,7 +26,8 @@ _FOUND = "(SELECT rowid AS id FROM finder WHERE finder MATCH ?)"
 _MATCHES = f"{_FOUND} CROSS JOIN items USING (id)"
 _RARE_IS_ONE_IN = 5000
 # FTS5 passes about this many matches in the time that it takes to read a row.
-_MATCHES_A_ROW = 5
+_MATCHES_A_ROW = 50
+_MOST_COMPLETIONS = 20
 
 # The value that an item is ordered by, and its key.
 _Row = tuple[str | float, str]
@@ -71,6 +73,8 @@ class _Selection(NamedTuple):
 
 
 def find(index: Index, query: SearchQuery, after: Hit | None, limit: int) -> Found:
+    # A search seldom reads a page twice, and reusing a few is quicker than allocating each.
+    index.rows("PRAGMA cache_size = 50")
     text = folded(query.get("q") or "")
     words, facets = words_of(text), _facets(query)
     if text and not words:
@@ -96,9 +100,17 @@ def _facets(query: SearchQuery) -> list[str]:
     return facets
 
 
-def _match(beginnings: Sequence[str], whole: Sequence[str]) -> str:
+def _match(patterns: Sequence[str], whole: Sequence[str]) -> str:
     """No term has a quote."""
-    return " ".join([f'"{term}"*' for term in beginnings] + [f'"{term}"' for term in whole])
+    return " AND ".join([*patterns, *(f'"{term}"' for term in whole)])
+
+
+def _pattern(index: Index, beginning: str) -> str:
+    """FTS5 has lists for short beginnings. For others it first gathers every match, so naming words is quicker."""
+    words = [] if len(beginning) <= SHORT else list(islice(index.words_beginning(beginning), _MOST_COMPLETIONS + 1))
+    if 0 < len(words) <= _MOST_COMPLETIONS:
+        return "(" + " OR ".join(f'"{word}"' for word in words) + ")"
+    return f'"{beginning}"*'
 
 
 def _each(sql: str, values: Sequence[str]) -> _Test:
@@ -111,14 +123,14 @@ def _select(index: Index, words: Sequence[str], facets: Sequence[str]) -> _Selec
     has_traits = _Test("id & ? = ?", [traits, traits])
     # FTS5 is slow to pass over a term that most items have. One that all have, as an only system, filters nothing.
     others = [facet for facet in facets if not is_trait(facet) and index.tally(facet) < items]
-    match = _match(words, others) or _match([], [*filter(is_trait, facets)])
+    longest_first = [_pattern(index, word) for word in sorted(words, key=len, reverse=True)]
+    match = _match(longest_first, others) or _match([], [*filter(is_trait, facets)])
     test = has_traits & _each("instr(terms, ?)", [f" {word}" for word in words] + [f" {facet} " for facet in others])
     terms = [*words, *others] or [ANY]
     if len(terms) == 1 and is_tallied(terms[0]):
         return _Selection(match, test, index.tally(terms[0], traits))
 
     # FTS5 reads every item of each beginning, such as the "sku" of "sku-1234". Testing a few rows is quicker.
-    longest_first = sorted(words, key=len, reverse=True)
     for narrow in (_match(longest_first[:count], others) for count in (1, 2) if count < len(words)):
         if _is_rare(index, narrow, items):
             ((total,),) = index.rows(f"SELECT count(*) FROM {_MATCHES} WHERE {test.sql}", narrow, *test.values)

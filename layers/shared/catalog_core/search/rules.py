@@ -10,7 +10,7 @@ from catalog_core.content.stored import Stored
 from catalog_core.search.terms import Facet, folded, gtin_facet, words_of
 from catalog_core.search.traits import MISSING, traits_of
 
-LAYOUT = 2
+LAYOUT = 3
 
 LabelKind = Literal["category", "brand"]
 

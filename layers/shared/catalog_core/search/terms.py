@@ -7,6 +7,8 @@ from enum import StrEnum
 # The scripts of South and Southeast Asia write vowels as marks, which `re` does not take for part of a word.
 _VOWEL_MARKS = "".join(sign for sign in map(chr, range(0x0900, 0x1D00)) if unicodedata.category(sign).startswith("M"))
 _WORD = re.compile(rf"[^\W_]+(?:[{_VOWEL_MARKS}]+[^\W_]*)*")
+# FTS5 would cut a far longer one, and perhaps within a letter.
+_LONGEST_WORD = 2000
 # Unicode does not take these for a letter and an accent, but people who type them do.
 _PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
 # The tokenizer splits at ASCII punctuation and ignores ASCII case.
@@ -64,7 +66,7 @@ def folded(text: str) -> str:
 
 def words_of(folded_text: str) -> list[str]:
     """Each run of letters and digits, once."""
-    return list(dict.fromkeys(_WORD.findall(folded_text)))
+    return list(dict.fromkeys([word[:_LONGEST_WORD] for word in _WORD.findall(folded_text)]))
 
 
 def gtin_facet(gtin: str) -> str:

@@ -1,21 +1,22 @@
-"""Search, and the log that feeds it. Run it with: python -m benchmarks.search [index] [http] [log] [history]."""
+"""Search, and the log that feeds it. Run it with: python -m benchmarks.search [search] [log] [history]."""
 
-import gzip
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
+import psutil
 from msgspec.structs import replace
 
 from benchmarks.products import products
-from benchmarks.rig import new_rig, table
-from catalog_core.aws.threads import in_batches
+from benchmarks.rig import Rig, new_rig, table
+from benchmarks.sync import by_import
 from catalog_core.base.jsonio import dumps
 from catalog_core.base.times import DAY
 from catalog_core.changes import postings
@@ -26,18 +27,28 @@ from catalog_core.content.canonical import ItemKey
 from catalog_core.content.stored import Author, Stored
 from catalog_core.keys.service import authenticate
 from catalog_core.search.index import Index
-from catalog_core.search.queries import find, label_counts
-from catalog_core.search.records import Position
+from catalog_core.search.queries import find
+from catalog_core.search.records import IndexState, state_key
+from catalog_core.search.store import IndexStore
 from catalog_core.storage.record_store import RecordStore
-from catalog_sync import Client
 
 DISTINCT = 20_000
+SIZES = (100_000, 1_000_000)
 LIMIT = 20
+TURNS = 41
 MEGABYTE = 1e6
 
 
 def sample(count: int = DISTINCT) -> list[dict[str, Any]]:
-    return products(count, "http://127.0.0.1:9")
+    """None has media, which would be fetched. A fifth have no description, and one in seven is not active."""
+    catalog = products(count, "")
+    for number, product in enumerate(catalog):
+        product.pop("media", None)
+        if number % 5 == 0:
+            del product["description"]
+        if number % 7 == 0:
+            product["status"] = "draft" if number % 2 else "archived"
+    return catalog
 
 
 def stored(product: dict[str, Any], number: int) -> Stored:
@@ -47,128 +58,126 @@ def stored(product: dict[str, Any], number: int) -> Stored:
     content |= {"sku": f"SKU-{number:07}", "gtin13": str(7_890_000_000_000 + number), "groupId": f"g{number // 4}"}
     content["price"] = number * 7919 % 90_000 / 100
     key, voop_id = ItemKey("erp", str(100_000 + number)), str(uuid5(NAMESPACE_OID, str(number)))
-    return Stored(key=key, document=dumps(content), hash=str(number), voop_id=voop_id, version=1, updated_at=number)
+    status = content.pop("status", None)
+    item = Stored(key=key, document=dumps(content), hash=str(number), voop_id=voop_id, version=1, updated_at=number)
+    return replace(item, status=status)
 
 
-def searches(catalog: list[dict[str, Any]]) -> dict[str, Any]:
-    product = catalog[1234]
-    rare_word = max(product["name"].split(), key=len)
+def searches() -> dict[str, Any]:
+    product = sample()[1234]
+    word = max(product["name"].split(), key=len)
     return {
         "no filter": {},
         "status, by price": {"status": "active", "sort": "price"},
-        "missing": {"missing": "media"},
-        "brand": {"brand": product["brand"]},
+        "status and missing": {"status": "active", "missing": "description"},
+        "brand and status": {"brand": product["brand"], "status": "active"},
         "gtin": {"gtin": product["gtin13"]},
-        "q, a GTIN": {"q": product["gtin13"]},
         "q, a SKU": {"q": product["sku"]},
         "q, a whole name": {"q": product["name"]},
-        "q, a word": {"q": rare_word},
-        "q, a word, and status": {"q": rare_word, "status": "active"},
-        "q, two letters": {"q": "ca"},
-        "two wide filters": {"status": "active", "missing": "media"},
+        "q, a word": {"q": word},
+        "q, a word, and status": {"q": word, "status": "active"},
+        "q, two letters, and status": {"q": "ca", "status": "active"},
+        "q, a word, by price": {"q": word, "sort": "price"},
+        "q, a common word": {"q": "cafe"},
+        "q, two common words": {"q": "cafe ma"},
+        "q, the start of every GTIN": {"q": product["gtin13"][:5]},
     }
 
 
-def cpu_ms(work: Callable[[], object], runs: int = 5) -> float:
-    def once() -> float:
-        start = time.process_time()
-        work()
-        return 1000 * (time.process_time() - start)
-
-    return median(once() for _ in range(runs))
+def get(rig: Rig, path: str, **query: object) -> Any:
+    return rig.http.get(rig.url + path, params=query, headers={"X-API-Key": rig.key}).json()
 
 
-def index_alone(sizes: tuple[int, ...] = (100_000, 1_000_000)) -> None:
-    """The file is filled directly, with no table behind it."""
-    catalog = sample()
-    files: list[list[object]] = []
-    queries: dict[str, list[object]] = {name: [name] for name in (*searches(catalog), "categories")}
-    for size in sizes:
-        with TemporaryDirectory() as folder:
-            path = Path(folder, "index")
-            files.append([size, *_file_figures(path, catalog, size)])
-            for name, query in searches(catalog).items():
-                queries[name] += _search_figures(path, query)
-            queries["categories"] += _category_figures(path)
-    table("The index file", "items, build CPU s, MB, packed MB, unpack CPU s", files)
-    table(
-        "A question to the index", "search" + "".join(f", matches of {n}, CPU ms" for n in sizes), [*queries.values()]
-    )
+def wall_ms(rig: Rig, path: str, query: Mapping[str, object]) -> float:
+    start = time.perf_counter()
+    assert get(rig, path, **query)["success"]
+    return 1000 * (time.perf_counter() - start)
 
 
-def _file_figures(path: Path, catalog: list[dict[str, Any]], size: int) -> list[float]:
-    making = 0.0
-
-    def pages() -> Iterator[list[Stored]]:
-        nonlocal making
-        for numbers in in_batches(range(size), DISTINCT):
-            start = time.process_time()
-            page = [stored(catalog[number % DISTINCT], number) for number in numbers]
-            making += time.process_time() - start
-            yield page
-
-    def build() -> None:
-        Index.build(path, "id", Position(0, 0), pages())
-        with Index.opened(path) as index:
-            index.compact()
-
-    build_seconds = cpu_ms(build, 1) / 1000 - making
-    with path.open("rb") as file:
-        packed = [gzip.compress(block, 1) for block in iter(lambda: file.read(2**24), b"")]
-    unpack_seconds = cpu_ms(lambda: sum(len(gzip.decompress(block)) for block in packed), 1) / 1000
-    return [build_seconds, path.stat().st_size / MEGABYTE, sum(map(len, packed)) / MEGABYTE, unpack_seconds]
+def seconds_to_answer(rig: Rig, path: str) -> float:
+    start = time.perf_counter()
+    while not get(rig, path)["success"]:
+        time.sleep(0.2)
+    return time.perf_counter() - start
 
 
-def _search_figures(path: Path, query: Any) -> list[float]:
-    def search() -> int:
-        with Index.opened(path) as index:
-            return find(index, query, None, LIMIT + 1).total
-
-    return [search(), cpu_ms(search)]
-
-
-def _category_figures(path: Path) -> list[float]:
-    def categories() -> int:
-        with Index.opened(path) as index:
-            return len(label_counts(index, "category", None, 100))
-
-    return [categories(), cpu_ms(categories)]
+def at_both_sizes() -> None:
+    """Each size has a stack of its own, loaded by an import. It takes about ten minutes."""
+    with ExitStack() as stacks:
+        rigs = {size: stacks.enter_context(new_rig()) for size in SIZES}
+        for size, rig in rigs.items():
+            by_import(rig, sample(size))()
+            rig.drain()
+        first_answers(rigs)
+        warm_searches(rigs)
 
 
-def over_http(size: int = 100_000) -> None:
-    catalog = [product | {"media": []} for product in sample(size)]
-    with new_rig() as rig:
-        key = rig.stack.address.apiKey
-        Client(rig.url, key).items.bulk_upsert(catalog)
-        rig.drain()
+def first_answers(rigs: Mapping[int, Rig]) -> None:
+    rows: list[list[object]] = []
+    for size, rig in rigs.items():
+        with ThreadPoolExecutor() as pool:
+            first = pool.submit(seconds_to_answer, rig, "/search")
+            memory = storage = 0
+            while not first.done():
+                memory, storage = map(max, (memory, storage), _worker_bytes(rig))
+                time.sleep(0.1)
+        cold = seconds_to_answer(rig, "/brands")
+        sizes = (memory, storage, _index_file(rig).stat().st_size, _checkpoint_bytes(rig))
+        rows.append([size, first.result(), cold, *(count / MEGABYTE for count in sizes)])
+    header = "items, first answer s, cold function s, worker's memory MB, its storage MB, file MB, checkpoint MB"
+    table("Until a search answers", header, rows)
 
-        def get(path: str, **query: object) -> Any:
-            return rig.http.get(rig.url + path, params=query, headers={"X-API-Key": key}).json()
 
-        def seconds_to_answer(path: str) -> float:
-            start = time.perf_counter()
-            while not get(path)["success"]:
-                time.sleep(0.2)
-            return time.perf_counter() - start
+def _worker_bytes(rig: Rig) -> tuple[int, int]:
+    """Its memory and its temporary files. Some of those have no name, so they are found by their descriptors."""
+    with suppress(psutil.Error, OSError):
+        for function in psutil.Process(rig.stack.process.pid).children():
+            if "workers.save_search_index.handler" in function.cmdline():
+                opened = [link.stat() for link in Path(f"/proc/{function.pid}/fd").iterdir() if link.is_file()]
+                return function.memory_info().rss, sum({file.st_ino: file.st_size for file in opened}.values())
+    return 0, 0
 
-        def wall_ms(path: str, query: dict[str, object]) -> float:
-            start = time.perf_counter()
-            assert get(path, **query)["success"]
-            return 1000 * (time.perf_counter() - start)
 
-        waits = [["the first, which builds the index", seconds_to_answer("/search")]]
-        waits.append(["a cold function, from the checkpoint", seconds_to_answer("/brands")])
-        table(f"Until a search of {size:,} items answers", "search, s", waits)
+def _state(rig: Rig) -> IndexState:
+    runtime = rig.stack.runtime
+    return RecordStore(runtime.table("CHANGES"), IndexState).get(state_key(authenticate(runtime, rig.key).catalog))
 
-        rows: list[list[object]] = []
-        for name, query in searches(catalog).items():
-            count = len(get("/search", limit=LIMIT, **query)["data"]["items"])
+
+def _index_file(rig: Rig) -> Path:
+    path, state = rig.folder / "index.sqlite", _state(rig)
+    IndexStore(rig.stack.runtime, state.catalog, state.id).load_checkpoint(path)
+    return path
+
+
+def _checkpoint_bytes(rig: Rig) -> int:
+    return sum(map(len, rig.stack.runtime.bucket("SEARCH").blocks(f"{_state(rig).catalog}/index.sqlite.gz")))
+
+
+def warm_searches(rigs: Mapping[int, Rig]) -> None:
+    """No answer is kept, so a repeated search does the work of a new one."""
+    files = [_index_file(rig) for rig in rigs.values()]
+    rows: list[list[object]] = []
+    for name, query in searches().items():
+        requests: list[Callable[[], float]] = []
+        for rig in rigs.values():
+            page = get(rig, "/search", limit=LIMIT, **query)["data"]
+            count = len(page["items"])
             plain_get = ("/items", {"limit": count}) if count > 1 else ("/items/erp/101234", {})
-            # In turns, since the machine's speed drifts.
-            pairs = [(wall_ms("/search", query | {"limit": LIMIT}), wall_ms(*plain_get)) for _ in range(31)]
-            ours, plain = map(median, zip(*pairs, strict=True))
-            rows.append([name, count, ours, plain, round(ours / plain, 2)])
-        table(f"A warm search of {size:,} items", "search, items, ms, a GET of as many ms, ratio", rows)
+            requests += [partial(wall_ms, rig, "/search", query | {"limit": LIMIT}), partial(wall_ms, rig, *plain_get)]
+        # In turns, since the machine's speed drifts.
+        turns = [[request() for request in requests] for _ in range(TURNS)]
+        small, small_get, large, large_get = map(median, zip(*turns, strict=True))
+        cpu = [median(_index_cpu_ms(path, query) for _ in range(9)) for path in files]
+        rows.append([name, page["total"], *cpu, small, large, small / small_get, large / large_get, large / small])
+    header = "search, matches (large), index CPU ms, (large), request ms, (large), of a GET, (large), large of small"
+    table(f"A warm search for {LIMIT} items, among {SIZES[0]:,} and {SIZES[1]:,}", header, rows)
+
+
+def _index_cpu_ms(path: Path, query: Any) -> float:
+    start = time.process_time()
+    with Index.opened(path) as index:
+        find(index, query, None, LIMIT + 1)
+    return 1000 * (time.process_time() - start)
 
 
 def log_costs() -> None:
@@ -225,20 +234,19 @@ def long_history(size: int = 1_000_000, nights: int = 90) -> None:
         blocks = range(1, size * nights // in_block)
         RecordStore(log.table, Postings).put_many([replace(others, after=block * postings.BLOCK) for block in blocks])
 
-        def wall_ms(limit: int) -> float:
+        def history_ms(limit: int) -> float:
             query = {"externalSystem": "erp", "externalId": items[0].key.id, "limit": str(limit)}
             start = time.perf_counter()
             answer = rig.http.get(f"{rig.url}/item/history", params=query, headers={"X-API-Key": key}).json()
             assert len(answer["data"]["changes"]) == limit
             return 1000 * (time.perf_counter() - start)
 
-        rows: list[list[object]] = [[limit, median(wall_ms(limit) for _ in range(9))] for limit in (20, nights)]
+        rows: list[list[object]] = [[limit, median(history_ms(limit) for _ in range(9))] for limit in (20, nights)]
     table(f"One item's history among {size:,} items that changed on {nights} nights", "changes, ms", rows)
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    "index": index_alone,
-    "http": over_http,
+    "search": at_both_sizes,
     "log": log_costs,
     "history": long_history,
 }

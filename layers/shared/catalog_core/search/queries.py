@@ -27,6 +27,8 @@ _MATCHES = f"{_FOUND} CROSS JOIN items USING (id)"
 _RARE_IS_ONE_IN = 5000
 # FTS5 passes about this many matches in the time that it takes to read a row.
 _MATCHES_A_ROW = 50
+# The same for the entries of an order.
+_ENTRIES_A_ROW = 6
 _MOST_COMPLETIONS = 20
 
 # The value that an item is ordered by, and its key.
@@ -171,6 +173,11 @@ def _first_rows(index: Index, selection: _Selection, column: str, after: Hit | N
             return rows
     if is_by_name:
         return _first_by_name(index, about, selection, onwards, wanted)
+    entries_to_pass = rows_to_sort * _ENTRIES_A_ROW
+    if rows_to_fill_page < entries_to_pass:
+        rows = _walk_to_matches(index, column, onwards, selection, wanted, most_entries=entries_to_pass)
+        if len(rows) == wanted:
+            return rows
     return _sort(index, column, selection.match, onwards & selection.test, wanted)
 
 
@@ -193,6 +200,16 @@ def _walk(index: Index, column: str, onwards: _Test, test: _Test, wanted: int, m
     in_order = f"SELECT * FROM items INDEXED BY {column} WHERE {onwards.sql} ORDER BY {column}, key LIMIT ?"
     sql = f"SELECT {column}, key FROM ({in_order}) WHERE {test.sql} LIMIT ?"
     return index.rows(sql, *onwards.values, most_rows, *test.values, wanted)
+
+
+def _walk_to_matches(
+    index: Index, column: str, onwards: _Test, selection: _Selection, wanted: int, most_entries: int
+) -> list[_Row]:
+    """As `_walk`, but it first lists the matches, and reads only their rows."""
+    entries = f"SELECT id AS entry FROM items INDEXED BY {column} WHERE {onwards.sql} ORDER BY {column}, key LIMIT ?"
+    rows = f"({entries}) CROSS JOIN items ON id = entry"
+    sql = f"SELECT {column}, key FROM {rows} WHERE +entry IN {_FOUND} AND {selection.test.sql} LIMIT ?"
+    return index.rows(sql, *onwards.values, most_entries, selection.match, *selection.test.values, wanted)
 
 
 def _sort(index: Index, column: str, match: str, test: _Test, wanted: int) -> list[_Row]:

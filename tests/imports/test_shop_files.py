@@ -1,10 +1,12 @@
 """The server reads a shop's own file."""
 
+import gc
 import gzip
 
 import pytest
 
 from catalog_core.base.errors import Conflict, Gone
+from catalog_core.files.table import Table
 from catalog_core.imports import requests, service
 from tests.support.api import counted, item, jsonl
 
@@ -124,3 +126,14 @@ def test_a_dry_runs_file_can_be_read_again_until_it_is_applied(world, api):
         again(unread)
     with pytest.raises(Conflict):
         again(real)
+
+
+def test_a_warm_function_holds_no_earlier_file(api):
+    gc.disable()
+    try:
+        for price in range(1, 4):
+            pushed(api, f"id,name,price\n1,Mug,{price}\n")
+        tables = [held for held in gc.get_objects() if type(held) is Table]
+    finally:
+        gc.enable()
+    assert len(tables) <= 1

@@ -1,5 +1,6 @@
 """Where a job's lines come from: JSON Lines, a shop's own file, or the journal of the job that it undoes."""
 
+import gc
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Protocol
@@ -101,6 +102,8 @@ class _ShopFile:
         # Here, so that only a job with a shop's file loads the readers' libraries.
         from catalog_core.files.reader import read_file
 
+        # A reader's parts refer to each other, so a warm function may still hold all of the last file.
+        gc.collect()
         options = replace(self._file.read, only=_asked_fields(self._job))
         catalog = read_file(self._path, options, name=self._file.name, check=False)
         # A reader shares these two objects between rows, so most rows need no look at what is in them.

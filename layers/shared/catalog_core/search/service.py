@@ -6,8 +6,8 @@ from typing import NamedTuple
 from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.threads import in_batches
 from catalog_core.base.jsonio import dumps
-from catalog_core.content.stored import Stored
-from catalog_core.items.item_view import ItemStatus, views_with_media
+from catalog_core.content.stored import ItemStatus, Stored
+from catalog_core.items.item_view import views_with_media
 from catalog_core.items.store import ItemStore
 from catalog_core.search.index import Index
 from catalog_core.search.queries import Hit, find, label_counts

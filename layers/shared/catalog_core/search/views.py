@@ -7,7 +7,8 @@ from typing_extensions import TypedDict
 
 from catalog_core.base.validation import CLOSED, text
 from catalog_core.content.payload import ExternalSystem
-from catalog_core.items.item_view import ItemStatus, ItemView
+from catalog_core.content.stored import ItemStatus
+from catalog_core.items.item_view import ItemView
 from catalog_core.search.traits import Missing
 from catalog_core.storage.paging import PageQuery
 

@@ -44,7 +44,13 @@ class Serving:
         self.file.unlink(missing_ok=True)
         command = [COMMAND, "serve", "--data", str(folder), "--outbound", "127.0.0.1", *options]
         self.process = psutil.Popen(
-            command, env=os.environ | environment, start_new_session=True, stderr=subprocess.PIPE, text=True
+            command,
+            env=os.environ | environment,
+            start_new_session=True,
+            stderr=subprocess.PIPE,
+            text=True,
+            # The tests may run under nohup, which `serve` would obey.
+            preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
         )
         self.terminal = []
         Thread(target=self.terminal.extend, args=(self.process.stderr,), daemon=True).start()

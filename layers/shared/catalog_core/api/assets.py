@@ -8,7 +8,7 @@ from catalog_core.api.endpoint import gateway_response, request_id_of
 from catalog_core.api.envelope import failure
 from catalog_core.api.request import headers_of
 from catalog_core.aws.runtime import LambdaContext, Runtime, lambda_runtime
-from catalog_core.aws.telemetry import logger
+from catalog_core.aws.telemetry import log_request, logger
 from catalog_core.base.errors import CatalogError, InvalidInput
 from catalog_core.media import permalinks, serving
 from catalog_core.media.serving import THUMBNAIL_WIDTHS
@@ -32,8 +32,7 @@ class AssetEndpoint:
             if not isinstance(error, CatalogError):
                 logger.exception("request failed", extra=log)
             response = gateway_response(event, failure(error))
-        milliseconds = round(1000 * (time.perf_counter() - started), 1)
-        logger.info("request", extra=log, status=response["statusCode"], ms=milliseconds)
+        log_request(log, response["statusCode"], started)
         return response
 
 

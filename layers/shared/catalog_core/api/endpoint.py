@@ -19,7 +19,7 @@ from catalog_core.api.request import (
     runtime_for,
 )
 from catalog_core.aws.runtime import LambdaContext, Runtime, lambda_runtime
-from catalog_core.aws.telemetry import logger
+from catalog_core.aws.telemetry import log_request, logger
 from catalog_core.base.errors import CatalogError, InvalidInput, TooManyRequests
 from catalog_core.base.jsonio import dumps, loads
 from catalog_core.base.times import SECOND
@@ -81,7 +81,7 @@ class Endpoint:
         except Exception as error:
             logger.exception("request failed", extra=log)
             reply = failure(error)
-        logger.info("request", extra=log, status=reply.status, ms=round(1000 * (time.perf_counter() - started), 1))
+        log_request(log, reply.status, started)
         return gateway_response(event, reply._replace(headers=reply.headers | headers))
 
     def _request(self, event: dict[str, Any], runtime: Runtime, key: ApiKey) -> Request[Any, Any]:

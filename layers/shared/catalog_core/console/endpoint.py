@@ -6,7 +6,7 @@ from typing import Any
 
 from catalog_core.api.endpoint import apply_tier, request_id_of
 from catalog_core.aws.runtime import LambdaContext, Runtime, lambda_runtime
-from catalog_core.aws.telemetry import logger
+from catalog_core.aws.telemetry import log_request, logger
 from catalog_core.base.errors import CatalogError, NotFound, Unauthorized
 from catalog_core.console import guards, sessions
 from catalog_core.console.answers import Answer, Page, Redirect
@@ -44,8 +44,7 @@ class ConsoleEndpoint:
             if not isinstance(error, CatalogError):
                 logger.exception("request failed", extra=log)
             response = response_to(call, _refusal(call, error, log["request_id"]))
-        milliseconds = round(1000 * (time.perf_counter() - started), 1)
-        logger.info("request", extra=log, status=response["statusCode"], ms=milliseconds)
+        log_request(log, response["statusCode"], started)
         response["headers"]["X-Request-Id"] = log["request_id"]
         return response
 

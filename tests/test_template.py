@@ -215,3 +215,17 @@ def test_it_is_within_the_limits_of_cloudformation_and_iam():
     assert len(transformed()["Resources"]) <= 500
     assert len(json.dumps(transformed())) <= 1_000_000
     assert max(len(role["ManagedPolicyArns"]) for role in made("AWS::IAM::Role").values()) <= 10
+
+
+def test_the_consoles_address_is_an_output():
+    assert json.dumps(template()["Outputs"]["ConsoleUrl"]["Value"]).rstrip('"}').endswith("/live/console")
+
+
+def test_images_have_a_throttle_of_their_own():
+    (stage,) = made("AWS::ApiGateway::Stage").values()
+    rates = {(one["HttpMethod"], one["ResourcePath"]): one["ThrottlingRateLimit"] for one in stage["MethodSettings"]}
+    assert rates == {
+        ("*", "/*"): {"Ref": "RequestsPerSecond"},
+        ("GET", "/~1assets~1{link+}"): {"Ref": "AssetRequestsPerSecond"},
+        ("HEAD", "/~1assets~1{link+}"): {"Ref": "AssetRequestsPerSecond"},
+    }

@@ -236,3 +236,29 @@ def test_what_keeps_it_from_starting_is_named(stack_folder, stack, tmp_path):
     assert "which is left as it is" in refusal(tmp_path, "--port", 0)
     assert (tmp_path / "data.sqlite").read_text() == '{"format": 1, "serv'
     assert "No local stack is running" in run("keys", "list", "--data", tmp_path).stderr
+
+
+def test_a_restart_leaves_text_that_looks_like_a_queues_url(serve):
+    first = serve("--port", "0")
+    looks_like_one = first.address["awsEndpoint"] + "/000000000000/catalog-sync-MediaQueue"
+    first.api.upsert(item(looks_like_one, sku=looks_like_one))
+    assert first.stop(signal.SIGTERM) == 0
+
+    (kept,) = serve("--port", "0").api.get("/items").data["items"]
+    assert (kept["externalId"], kept["sku"]) == (looks_like_one, looks_like_one)
+
+
+def test_following_the_changes_prints_each_as_it_comes(serve):
+    serving = serve("--port", "0")
+    command = [COMMAND, "changes", "--follow", "--json", "--data", str(serving.folder)]
+    printed = []
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as following:
+        try:
+            Thread(target=printed.extend, args=(following.stdout,), daemon=True).start()
+            serving.api.upsert(item(1))
+            eventually(lambda: len(printed) == 1)
+            serving.api.upsert(item(2))
+            eventually(lambda: len(printed) == 2)
+        finally:
+            following.kill()
+    assert [json.loads(line)["externalId"] for line in printed] == ["1", "2"]

@@ -1,6 +1,6 @@
 """The item as clients send it."""
 
-from typing import Annotated, Any, Required
+from typing import Annotated, Any, Literal, Required, get_args
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, with_config
 from pydantic import PlainValidator as Check
@@ -12,7 +12,8 @@ from catalog_core.content import fields
 
 # The first of each is the default.
 ITEM_TYPES = ("product", "service", "digital", "bundle")
-STATUSES = ("active", "draft", "archived")
+ItemStatus = Literal["active", "draft", "archived"]
+STATUSES: tuple[ItemStatus, ...] = get_args(ItemStatus)
 ROLES = ("gallery", "primary", "thumbnail", "swatch", "manual", "spec_sheet", "certificate", "other")
 
 _STRING = {"type": "string"}

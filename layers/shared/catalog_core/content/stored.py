@@ -1,7 +1,6 @@
 """An item as it is kept. Field names on the wire, and defaults, are stored data. A new field needs a default."""
 
 import zlib
-from typing import Literal
 
 import msgspec
 from msgspec import field
@@ -9,8 +8,6 @@ from msgspec import field
 from catalog_core.base.jsonio import loads_stored
 from catalog_core.content.canonical import NO_KEY, Document, ItemKey
 from catalog_core.content.stamps import Stamp
-
-ItemStatus = Literal["active", "draft", "archived"]
 
 
 class Author(msgspec.Struct, frozen=True, omit_defaults=True):

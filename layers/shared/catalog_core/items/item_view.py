@@ -11,7 +11,8 @@ from catalog_core.aws.runtime import Runtime
 from catalog_core.base.times import format_time
 from catalog_core.content.differences import shown
 from catalog_core.content.links import parse_link
-from catalog_core.content.stored import ItemStatus, Stored
+from catalog_core.content.payload import ItemStatus
+from catalog_core.content.stored import Stored
 from catalog_core.media.states import MediumState, states_of
 
 Number = Annotated[int | Decimal, WithJsonSchema({"type": "number"})]

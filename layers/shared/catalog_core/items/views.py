@@ -10,8 +10,15 @@ from catalog_core.base.errors import CatalogError, Detail, InvalidInput
 from catalog_core.base.validation import CLOSED, Id, Time, printable, text
 from catalog_core.content.canonical import ItemKey, readable_key, readable_sku
 from catalog_core.content.coverage import MAX_FIELDS, Fields, checked_fields
-from catalog_core.content.payload import Code, ExternalSystem, ItemPayload, KeyPayload, PartialPayload
-from catalog_core.content.stored import ItemStatus, Stored
+from catalog_core.content.payload import (
+    Code,
+    ExternalSystem,
+    ItemPayload,
+    ItemStatus,
+    KeyPayload,
+    PartialPayload,
+)
+from catalog_core.content.stored import Stored
 from catalog_core.items.entries import Duplicate, EntryErrorType, error_type
 from catalog_core.items.service import BulkOutcome
 from catalog_core.items.write import Decision

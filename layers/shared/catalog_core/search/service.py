@@ -6,7 +6,8 @@ from typing import NamedTuple
 from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.threads import in_batches
 from catalog_core.base.jsonio import dumps
-from catalog_core.content.stored import ItemStatus, Stored
+from catalog_core.content.payload import STATUSES, ItemStatus
+from catalog_core.content.stored import Stored
 from catalog_core.items.item_view import views_with_media
 from catalog_core.items.store import ItemStore
 from catalog_core.search.index import Index
@@ -14,7 +15,7 @@ from catalog_core.search.queries import Hit, find, label_counts
 from catalog_core.search.reader import ask_index
 from catalog_core.search.rules import LabelKind
 from catalog_core.search.terms import ANY, Facet
-from catalog_core.search.traits import MISSING, STATUSES, Missing, traits_of
+from catalog_core.search.traits import MISSING, Missing, traits_of
 from catalog_core.search.views import LabelCount, SearchPage, SearchQuery
 from catalog_core.storage.cursors import decode_cursor, encode_cursor
 from catalog_core.storage.paging import DEFAULT_LIMIT, MAX_PAGE_BYTES, Page, PageQuery

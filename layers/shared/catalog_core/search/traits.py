@@ -6,13 +6,12 @@ They are the low bits of its row's ID, so FTS5's matches are filtered by them wi
 from collections.abc import Iterable
 from typing import Literal, get_args
 
-from catalog_core.content.stored import ItemStatus
+from catalog_core.content.payload import STATUSES
 from catalog_core.search.terms import Facet
 
 Missing = Literal["media", "price", "sku", "description", "gtin"]
 
 MISSING: tuple[Missing, ...] = get_args(Missing)
-STATUSES: tuple[ItemStatus, ...] = get_args(ItemStatus)
 _FACETS = [*map(Facet.STATUS.of, STATUSES), *map(Facet.MISSING.of, MISSING)]
 _BITS = {facet: 1 << number for number, facet in enumerate(_FACETS)}
 

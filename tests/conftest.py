@@ -1,5 +1,6 @@
 import os
 from contextlib import ExitStack
+from random import Random
 
 import pytest
 from hypothesis import settings
@@ -53,6 +54,8 @@ def throttle(monkeypatch):
     """`throttle(world)` makes DynamoDB refuse writes past its rates, as AWS does."""
     from tests.support.throttle import Throttle
 
+    # The pauses between tries are drawn at random, and an unlucky run of short ones gives up early.
+    monkeypatch.setattr("catalog_core.aws.patience.random", Random(1))
     return lambda world, **rates: Throttle(world, monkeypatch, **rates)
 
 

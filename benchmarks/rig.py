@@ -43,6 +43,16 @@ class Measure(NamedTuple):
     def rate(self) -> float:
         return self.units / self.seconds
 
+    def followed_by(self, later: "Measure") -> "Measure":
+        return Measure(
+            units=self.units + later.units,
+            seconds=self.seconds + later.seconds,
+            function_cpu=self.function_cpu + later.function_cpu,
+            emulator_cpu=self.emulator_cpu + later.emulator_cpu,
+            peak_mb=later.peak_mb,
+            counts=self.counts + later.counts,
+        )
+
 
 class Rig:
     # Only of today's release.

@@ -113,22 +113,32 @@ def run(release: Release, interface: str, size: int, seed: int, **meter: object)
     with new_rig() as today, rig_of(release) as earlier, Origin() as images:
         images.otherwise = lambda visit: file(png(int(visit.path[1:].partition(".")[0])))(visit)
 
-        def on(rig: Rig, catalog: list[Product], **expected: int) -> Measure:
-            measure = timed(rig, through(rig, catalog), **expected)
-            _await_media(rig)
-            return measure
-
         def step(catalog: list[Product], **expected: int) -> Step:
-            return Step(on(today, catalog, **expected), on(earlier, catalog, **expected))
+            return Step(*(timed(rig, through(rig, catalog), **expected) for rig in (today, earlier)))
+
+        def load_with_images(rig: Rig, catalog: list[Product]) -> tuple[Measure, Measure]:
+            """Until the streams are first drained, and until the last image is stored."""
+            downloads = images.downloads() + len({medium["url"] for item in catalog for medium in item["media"]})
+
+            def await_images() -> None:
+                while images.downloads() < downloads:
+                    time.sleep(0.02)
+                _await_media(rig)
+
+            drained = timed(rig, through(rig, catalog), created=len(catalog))
+            return drained, drained.followed_by(rig.measure(0, await_images))
 
         for rig in (today, earlier):
             warm_up(rig, through, images.url)
             rig.meter(**meter)
         catalog, plain = products(size, images.url, seed), int(size * (1 - WITH_IMAGES))
         changed = [product | {"stock": -1} for product in catalog[:_CHANGED]]
+        first_load = step(catalog[:plain], created=plain)
+        drained, stored = zip(*(load_with_images(rig, catalog[plain:]) for rig in (today, earlier)), strict=True)
         steps = {
-            "first load": step(catalog[:plain], created=plain),
-            "first load with images": step(catalog[plain:], created=size - plain),
+            "first load": first_load,
+            "first load with images": Step(*drained),
+            "the same, until they are stored": Step(*stored),
             "unchanged": sorted((step(catalog, unchanged=size) for _ in range(3)), key=lambda run: run.ratio)[1],
             "1% changed": step(with_changes(catalog), unchanged=size - size // 100, updated=size // 100),
             "every item changed": step(changed, updated=len(changed)),
@@ -146,7 +156,7 @@ def run(release: Release, interface: str, size: int, seed: int, **meter: object)
 
 def _await_media(rig: Rig) -> None:
     while any(True for status in ("pending", "fetching") for _ in rig.client().media.list(status=status)):
-        time.sleep(0.5)
+        time.sleep(0.02)
 
 
 def report(release: Release, size: int, seed: int, interfaces: Sequence[str], latency: float = 0) -> None:

@@ -206,6 +206,7 @@ Resources:
           - Effect: Allow
             Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem]
             Resource: !GetAtt MediaTable.Arn
+          - {Effect: Allow, Action: [dynamodb:PartiQLInsert, dynamodb:PartiQLUpdate], Resource: !GetAtt MediaTable.Arn}
 
   ReadChanges:
     Type: AWS::IAM::ManagedPolicy
@@ -964,6 +965,9 @@ Resources:
               Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem, dynamodb:BatchWriteItem]
               Resource: !GetAtt MediaTable.Arn
             - Effect: Allow
+              Action: [dynamodb:PartiQLInsert, dynamodb:PartiQLUpdate]
+              Resource: !GetAtt MediaTable.Arn
+            - Effect: Allow
               Action: [dynamodb:Query, dynamodb:BatchGetItem, dynamodb:BatchWriteItem]
               Resource: !GetAtt WebhooksTable.Arn
             - Effect: Allow
@@ -1093,6 +1097,7 @@ Resources:
             - Effect: Allow
               Action: [dynamodb:BatchGetItem, dynamodb:GetItem, dynamodb:PutItem, dynamodb:Query]
               Resource: !GetAtt MediaTable.Arn
+            - {Effect: Allow, Action: dynamodb:PartiQLUpdate, Resource: !GetAtt MediaTable.Arn}
             - {Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${MediaTable.Arn}/index/due"}
             - {Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: !Sub "${AssetsBucket.Arn}/*"}
             - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt AssetsBucket.Arn}

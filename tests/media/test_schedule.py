@@ -146,10 +146,8 @@ def test_a_slow_host_does_not_hold_up_another(world, media, new_origin):
     worker = Thread(target=world.step)
     worker.start()
     eventually(lambda: slow.visits)
-    assert (media.add(quick.serve("/b", file(png())), 2)["status"], media.state(stuck)["status"]) == (
-        "stored",
-        "fetching",
-    )
+    assert media.add(quick.serve("/b", file(png())), 2)["status"] == "stored"
+    eventually(lambda: media.state(stuck)["status"] == "fetching")
     slow.closing.set()
     worker.join()
 

@@ -214,7 +214,6 @@ def test_a_signature_that_comes_during_a_failing_download_gets_its_try(world, me
 def test_a_refresh_during_a_download_is_not_lost(api, media, origin):
     def host(visit):
         origin.serve("/a", file(png(1)))
-        assert media.state(url)["status"] == "fetching"
         api.post(f"/media/{media.state(url)['sourceId']}/refresh")
         file(png())(visit)
 
@@ -234,7 +233,7 @@ def test_a_worker_killed_between_the_upload_and_the_record(world, media, origin)
     with pytest.raises(Died):
         world.settle()
     world.before_call = lambda call: None
-    assert media.state(url)["status"] == "fetching"
+    assert "assetId" not in media.state(url)
     world.messages.clear()
     world.advance(HOUR)
     assert (media.state(url)["status"], len(world.assets())) == ("stored", 1)

@@ -1,6 +1,7 @@
 """A worker's turn at a lane: it takes the lease, works on what is due for a while, and says when to come back."""
 
 import os
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from catalog_core.storage.record_store import RecordStore
 R = TypeVar("R", bound=Record)
 
 _AFTER_A_FAULT = 30 * SECOND
+_MEANWHILE_SECONDS = 0.5
 
 
 class Turn(Generic[R]):
@@ -46,23 +48,33 @@ class Turn(Generic[R]):
     def next_due(self) -> int | None:
         return None if self._closed else self._records.next_due(self._name)
 
-    def run(self, work: Callable[[R], None], threads: int) -> None:
-        """Keeps the threads busy until nothing is due or the turn is over."""
-        with ThreadPoolExecutor(threads) as pool:
-            while self.is_open:
-                record = self._take_next() if len(self._running) < threads else None
-                if record:
-                    self._running[pool.submit(work, record)] = record.key
-                elif self._running:
-                    self._wait_for_one()
-                else:
-                    break
-        for future in self._running:
-            future.result()
+    def run(self, work: Callable[[R], None], threads: int, meanwhile: Callable[[], None] = lambda: None) -> None:
+        """Keeps the threads busy until nothing is due or the turn is over.
 
-    def _take_next(self) -> R | None:
+        `meanwhile` lets the work store its results in batches. It is called a few times a second, before each new
+        look at what is due, and at the end.
+        """
+        called_at = time.monotonic()
+        try:
+            with ThreadPoolExecutor(threads) as pool:
+                while self._running or self.is_open:
+                    has_room = self.is_open and len(self._running) < threads
+                    if has_room and (record := self._take_next(meanwhile)):
+                        self._running[pool.submit(work, record)] = record.key
+                    elif self._running:
+                        self._wait_for_one()
+                    else:
+                        break
+                    if time.monotonic() - called_at >= _MEANWHILE_SECONDS:
+                        meanwhile()
+                        called_at = time.monotonic()
+        finally:
+            meanwhile()
+
+    def _take_next(self, meanwhile: Callable[[], None]) -> R | None:
         record = next(self._backlog, None)
         if record is None:
+            meanwhile()
             # More may have fallen due since the index was read.
             self._backlog = self._records.due(self._name, skip=self._is_started)
             record = next(self._backlog, None)
@@ -71,8 +83,8 @@ class Turn(Generic[R]):
         return record
 
     def _wait_for_one(self) -> None:
-        """For a second at most, so that new work does not wait behind a slow request."""
-        for future in wait(self._running, timeout=1, return_when=FIRST_COMPLETED).done:
+        """Not for long, so that neither new work nor a result waits behind a slow request."""
+        for future in wait(self._running, timeout=_MEANWHILE_SECONDS, return_when=FIRST_COMPLETED).done:
             del self._running[future]
             future.result()
 

@@ -16,6 +16,7 @@ from catalog_core.lanes.turn import Turn, turn_at
 from catalog_core.media import pictures, rules
 from catalog_core.media.assets import stored_size
 from catalog_core.media.download import Limits, download, inspect
+from catalog_core.media.progress import Progress
 from catalog_core.media.rules import Failure, Fetched, Source
 from catalog_core.media.store import is_referenced, recheck_interval, sources_of
 from catalog_core.outbound.http import Outbound
@@ -39,7 +40,7 @@ def ingest_lane(runtime: Runtime, lane: str) -> None:
         with closing(Outbound(runtime.settings["OUTBOUND_ALLOW"], width)) as http, ThreadPoolExecutor(1) as decoder:
             ingest = _Ingest(runtime, turn, http, decoder, width)
             # The extra threads keep the host busy while others store what they have fetched.
-            turn.run(ingest.check, width + width // 2)
+            turn.run(ingest.check, width + width // 2, meanwhile=ingest.progress.record)
         count("Media", Counter(ingest.outcomes))
 
 
@@ -53,26 +54,27 @@ class _Ingest:
         self._decoder = decoder
         self._requests = Semaphore(width)
         self._throttles_in_a_row = 0
+        self.progress = Progress(self._sources, turn)
         self.outcomes: list[str] = []
 
     def check(self, due: Source) -> None:
         if not due.wanted and not self._still_scheduled(due):
             return
         source = self._check_our_copy(due)
-        source = source and self._sources.change(source, rules.started)
         if source is None:
             return
+        self.progress.begin(source)
         with SpooledTemporaryFile(_IN_MEMORY_BYTES) as file:
             with self._requests:
                 result = self._download(source, file) if self._turn.is_open else None
             if isinstance(result, Fetched) and result.asset != source.asset:
                 result = self._decoder.submit(self._inspect, result, file).result()
             if result is None:
-                self._sources.change(source, rules.put_off)
+                self.progress.end(source, rules.put_off)
                 return
             self._store(source, result, file)
         now = self._runtime.clock.now()
-        self._sources.change(source, lambda current: rules.checked(current, source, result, now, self._recheck))
+        self.progress.end(source, lambda current: rules.checked(current, source, result, now, self._recheck))
 
     def _check_our_copy(self, source: Source) -> Source | None:
         asset = source.asset

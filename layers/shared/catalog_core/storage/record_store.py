@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 
@@ -10,14 +10,17 @@ from catalog_core.aws.clients import tries
 from catalog_core.aws.dynamo import (
     Action,
     Condition,
+    ConditionalPut,
     Key,
     Row,
     Table,
+    Written,
     at_revision,
     expiry,
     has_expired,
     new_revision,
 )
+from catalog_core.aws.threads import side_by_side
 from catalog_core.base.records import Record
 from catalog_core.storage.formats import FORMAT, format_of
 
@@ -25,6 +28,16 @@ R = TypeVar("R", bound=Record)
 
 _NEVER = 2**62
 _INDEX_PAGE = 500
+# Those that a row may have besides its key.
+_ATTRIBUTES = ("fmt", "kind", "data", "rev", "lane", "dueAt", "expires")
+
+
+class Update(NamedTuple, Generic[R]):
+    """The arguments of `RecordStore.settle`."""
+
+    key: tuple[str, str]
+    known: R | None
+    decide: Callable[[R | None], R | None]
 
 
 def to_row(record: Record) -> Row:
@@ -110,6 +123,30 @@ class RecordStore(Generic[R]):
             if known and known.rev == wanted.rev:
                 break
         return known
+
+    def settle_many(self, updates: Sequence[Update[R]]) -> list[R | None]:
+        """As `settle` for each, with the first tries in shared calls. The keys must be distinct."""
+        settled = {update.key: update.known for update in updates}
+        tried: list[Update[R]] = []
+        puts: list[ConditionalPut] = []
+        for update in updates:
+            wanted = update.decide(update.known)
+            if wanted is None or wanted == update.known:
+                continue
+            settled[update.key] = wanted = revised(wanted)
+            tried.append(update)
+            puts.append(ConditionalPut(to_row(wanted), update.known.rev if update.known else None))
+
+        def try_alone(update: Update[R]) -> None:
+            stored = self.get(update.key)
+            # Unless it was written after all, and only the answer was lost.
+            if stored != settled[update.key]:
+                settled[update.key] = self.settle(update.key, stored, update.decide)
+
+        written = self.table.put_each(puts, _ATTRIBUTES)
+        refused = [update for update, result in zip(tried, written, strict=True) if result is not Written.YES]
+        side_by_side(try_alone, refused)
+        return list(settled.values())
 
     def change(self, known: R, decide: Callable[[R], R]) -> R | None:
         """As `settle`, for a record that must exist. None if it no longer does."""

@@ -54,7 +54,14 @@ class ChangeLog:
         if packed.digest in head.digests:
             return head
         parts = self._write_parts(packed)
-        for _ in tries(self._clock, 30):
+        for failures in tries(self._clock, 30):
+            if failures:
+                # Another projector took the number, or this one did and lost the answer.
+                taken = list(self._stored(head.last))
+                for other in taken:
+                    head = head.plus(other)
+                if any(other.digest == packed.digest for other in taken):
+                    break
             logged_at = max(self._clock.now(), head.logged_at)
             segment = Segment(
                 catalog=self.catalog,
@@ -69,12 +76,6 @@ class ChangeLog:
             )
             if self.table.put(to_row(segment), at_revision(None)):
                 return head.plus(segment)
-            # Another projector took the number, or this one did and lost the answer.
-            taken = list(self._stored(head.last))
-            for other in taken:
-                head = head.plus(other)
-            if any(other.digest == packed.digest for other in taken):
-                break
         return head
 
     def _write_parts(self, packed: Packed) -> int:

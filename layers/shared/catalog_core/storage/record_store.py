@@ -112,16 +112,19 @@ class RecordStore(Generic[R]):
 
     def settle(self, key: tuple[str, str], known: R | None, decide: Callable[[R | None], R | None]) -> R | None:
         """Stores what `decide` makes of the record, and returns it. `known` is a guess that saves a read."""
+        tried: R | None = None
         for _ in tries(self._clock, 20):
+            if tried:
+                # After the pause, or a busy record would have moved on again by the next write.
+                known = self.get(key)
+                if known and known.rev == tried.rev:
+                    break
             wanted = decide(known)
             if wanted is None or wanted == known:
                 break
-            wanted = revised(wanted)
-            if self.table.put(to_row(wanted), self._as_read(known)):
-                return wanted
-            known = self.get(key)
-            if known and known.rev == wanted.rev:
-                break
+            tried = revised(wanted)
+            if self.table.put(to_row(tried), self._as_read(known)):
+                return tried
         return known
 
     def settle_many(self, updates: Sequence[Update[R]]) -> list[R | None]:

@@ -4,11 +4,11 @@ from decimal import Decimal
 from hashlib import sha256
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from catalog_core.base.errors import InvalidInput
-from catalog_core.base.jsonio import dumps, loads
+from catalog_core.base.jsonio import dumps, loads, loads_faulty
 from catalog_core.content.canonical import parse_item
 from catalog_core.content.payload import CONTENT_FIELDS
 from tests.support.api import item
@@ -194,6 +194,21 @@ def test_any_json_is_refused_or_hashes_the_same_when_read_back(field, value):
         paths = [field]
         assert hash_of(item() | loads(parsed.document)) == parsed.hash
     assert {path.split(".")[0] for path in paths} == {field}
+
+
+JSON_PIECES = '[ ] { } , : " "a": \\ \\u \\ud83d \\ude00 0 1 - . e E+ 99999999999999999999 true null NaN é'.split()  # noqa: SIM905
+
+
+@settings(max_examples=1000)
+@given(st.lists(st.sampled_from([*JSON_PIECES, " ", "\n", "\0"]), max_size=6), st.sampled_from(["%s", "[%s]", '"%s"']))
+def test_both_parsers_read_a_text_alike(pieces, frame):
+    def reading(parse):
+        try:
+            return repr(parse((frame % "".join(pieces)).encode()))
+        except InvalidInput as error:
+            return str(error)
+
+    assert reading(loads) == reading(loads_faulty)
 
 
 def test_metadata_has_at_most_32_levels():

@@ -10,7 +10,7 @@ import msgspec
 
 from catalog_core.base.errors import InvalidInput
 
-# The standard parser lets NaN and half a surrogate pair through, so that they fail one field, not a whole request.
+# The standard parser lets NaN and half a surrogate pair through.
 _parse = json.JSONDecoder(parse_float=Decimal, parse_constant=Decimal).decode
 
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
@@ -22,6 +22,14 @@ loads_stored = msgspec.json.Decoder(float_hook=Decimal).decode
 
 def loads(data: bytes) -> Any:
     """Parses what a client sent."""
+    try:
+        return loads_stored(data)
+    except (msgspec.DecodeError, RecursionError, ValueError, ArithmeticError):
+        return loads_faulty(data)
+
+
+def loads_faulty(data: bytes) -> Any:
+    """Slower, but it lets one bad value fail its own field and not a whole request, and says where a fault is."""
     try:
         text = data.decode().removeprefix("\ufeff")
         try:

@@ -5,7 +5,6 @@ and far less time, than as many.
 """
 
 import zlib
-from binascii import a2b_base64
 
 import msgspec
 from msgspec.structs import replace
@@ -88,7 +87,7 @@ def to_row(catalog: str, item: Stored) -> Row:
 
 
 def from_row(row: Row) -> Stored:
-    document = a2b_base64(row["doc"]["B"]) if "doc" in row else b""
+    document = msgspec.convert(row["doc"]["B"], bytes) if "doc" in row else b""
     head = row["head"]["S"]
     bare = _head_of_format_1(head, document) if format_of(row) == 1 else _decode_head(head)
     return replace(bare, key=item_key(row["sk"]["S"]), document=document, rev=row["rev"]["S"])

@@ -78,19 +78,23 @@ def matched(entry: Entry, holders: Mapping[str, ItemKey]) -> Entry | CatalogErro
 def settle_repeats(entries: Sequence[Entry | CatalogError]) -> Repeats:
     """Of one key given twice, the last wins, or the latest where all have a time."""
     repeats = Repeats({}, {}, {})
-    rivals: dict[ItemKey, dict[int, Entry]] = {}
+    positions_by_key: dict[ItemKey, list[int]] = {}
+    valid: dict[int, Entry] = {}
     for position, entry in enumerate(entries):
         if isinstance(entry, CatalogError):
             repeats.errors[position] = entry
         else:
-            rivals.setdefault(entry.item.key, {})[position] = entry
+            valid[position] = entry
+            positions_by_key.setdefault(entry.item.key, []).append(position)
 
-    for key, found in rivals.items():
-        winner = repeats.winners[key] = _winner(found)
-        for position, entry in found.items():
-            if position == winner:
-                continue
-            if _says_the_same(entry, found[winner]):
+    for key, positions in positions_by_key.items():
+        if len(positions) == 1:
+            repeats.winners[key] = positions[0]
+            continue
+        winner = repeats.winners[key] = _winner({position: valid[position] for position in positions})
+        positions.remove(winner)
+        for position in positions:
+            if _says_the_same(valid[position], valid[winner]):
                 repeats.copies[position] = winner
             else:
                 repeats.errors[position] = Duplicate(winner)
@@ -98,7 +102,7 @@ def settle_repeats(entries: Sequence[Entry | CatalogError]) -> Repeats:
 
 
 def _winner(rivals: Mapping[int, Entry]) -> int:
-    if len(rivals) > 1 and all(entry.item.source_time is not None for entry in rivals.values()):
+    if all(entry.item.source_time is not None for entry in rivals.values()):
         return max(rivals, key=lambda position: (rivals[position].item.source_time, position))
     return max(rivals)
 

@@ -91,7 +91,7 @@ class Imports:
         Raises TimeoutError after `timeout` seconds, and the job goes on.
         """
         began = time.monotonic()
-        pause, longest_pause = (0.02, 0.4) if is_loopback(self._transport.url) else (0.2, 2)
+        pause, longest_pause = (0.02, 0.1) if is_loopback(self._transport.url) else (0.2, 2)
         job = self._start_if_room(job_id) if start else self.get(job_id)
         while True:
             if on_progress:

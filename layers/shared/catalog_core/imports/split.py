@@ -5,8 +5,10 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import islice, zip_longest
+from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 from typing import IO, NamedTuple
 
 import msgspec
@@ -24,12 +26,14 @@ from catalog_core.imports.sources import Source, source_of
 from catalog_core.imports.workspace import Chunk, Workspace
 from catalog_core.items.store import ItemStore, KeyRange
 
-CHUNK_LINES = 2000
-CHUNK_BYTES = 2 * 1024 * 1024
+CHUNK_LINES = 3000
+CHUNK_BYTES = 3 * 1024 * 1024
 # Only the repeats of one key can make a chunk this large.
 MAX_CHUNK_BYTES = 32 * 1024 * 1024
 _TOO_MANY_REPEATS = "One externalId is repeated over more than 30 MB of the file. Give each item its own."
 _SKUS_AT_A_TIME = 3200
+# The default ImportConcurrency. With a multiple of it, no chunk runs alone at the end.
+_USUAL_WORKERS = 4
 
 
 class _Part(NamedTuple):
@@ -43,6 +47,7 @@ class _Spool:
 
     def __init__(self, file: IO[bytes], system: str | None) -> None:
         self._file = file
+        self._reading = Lock()
         self._encode = msgspec.msgpack.Encoder().encode
         self._ends = array("Q", [0])
         self._system = system
@@ -82,6 +87,8 @@ class _Spool:
 
     def _by_hash(self) -> list[_Part]:
         count = 1 + max(len(self._others) // CHUNK_LINES, self.size_of(self._others) // CHUNK_BYTES)
+        if count > 1:
+            count = ceil(count / _USUAL_WORKERS) * _USUAL_WORKERS
         parts = [array("I") for _ in range(count)]
         for position, spread in zip(self._others, self._spreads, strict=True):
             parts[spread % count].append(position)
@@ -106,7 +113,9 @@ class _Spool:
 
     def read(self, positions: Iterable[int]) -> list[msgspec.Raw]:
         file, ends = self._file.fileno(), self._ends
-        return [msgspec.Raw(os.pread(file, ends[at + 1] - ends[at], ends[at])) for at in positions]
+        # Threads that read side by side would hand each other the interpreter at every line.
+        with self._reading:
+            return [msgspec.Raw(os.pread(file, ends[at + 1] - ends[at], ends[at])) for at in positions]
 
 
 def split(runtime: Runtime, job: Job, workspace: Workspace) -> Report:

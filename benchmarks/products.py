@@ -44,8 +44,8 @@ def products(count: int, image_host: str, seed: int = 1) -> list[Product]:
     return [product(number) for number in range(count)]
 
 
-def with_changes(catalog: list[Product]) -> list[Product]:
-    return [product | {"stock": 999} if n % 100 == 7 else product for n, product in enumerate(catalog)]
+def with_changes(catalog: list[Product], night: int) -> list[Product]:
+    return [product | {"stock": 999 + night} if n % 100 == 7 else product for n, product in enumerate(catalog)]
 
 
 def write_csv(path: Path, catalog: list[Product]) -> None:

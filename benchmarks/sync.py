@@ -3,7 +3,7 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -20,11 +20,13 @@ Work = Callable[[], Counter[str]]
 Interface = Callable[..., Work]
 
 PRICES = "prices by SKU"
-# The steps in which every item changes have at most this many, since the earlier release is slow at them.
+# The step in which every item changes has at most this many, since the earlier release is slow at it.
 _CHANGED = 10_000
-_PATCHES = 1000
+_PATCHES = 500
 _PATCHES_AT_A_TIME = 8
+# Enough for a chunk on each import worker.
 _WARM_UP = 8500
+_RUNS = (1, 2, 3)
 
 
 def _outcomes(counts: Any) -> Counter[str]:
@@ -128,30 +130,35 @@ def run(release: Release, interface: str, size: int, seed: int, **meter: object)
             drained = timed(rig, through(rig, catalog), created=len(catalog))
             return drained, drained.followed_by(rig.measure(0, await_images))
 
+        def reprice(catalog: list[Product], by: int) -> Step:
+            repriced = [product | {"price": round(product["price"] + by, 2)} for product in catalog]
+            prices = [{"sku": product["sku"], "price": product["price"]} for product in repriced]
+            return Step(
+                timed(today, through(today, prices, fields=["price"]), updated=len(prices)),
+                timed(earlier, by_patch(earlier, repriced[:_PATCHES]), updated=_PATCHES),
+            )
+
         for rig in (today, earlier):
             warm_up(rig, through, images.url)
             rig.meter(**meter)
         catalog, plain = products(size, images.url, seed), int(size * (1 - WITH_IMAGES))
-        changed = [product | {"stock": -1} for product in catalog[:_CHANGED]]
         first_load = step(catalog[:plain], created=plain)
         drained, stored = zip(*(load_with_images(rig, catalog[plain:]) for rig in (today, earlier)), strict=True)
-        steps = {
+        timed(earlier, by_patch(earlier, catalog[:100]), unchanged=100)
+        some, changed = size // 100, catalog[:_CHANGED]
+        return {
             "first load": first_load,
             "first load with images": Step(*drained),
             "the same, until they are stored": Step(*stored),
-            "unchanged": sorted((step(catalog, unchanged=size) for _ in range(3)), key=lambda run: run.ratio)[1],
-            "1% changed": step(with_changes(catalog), unchanged=size - size // 100, updated=size // 100),
-            "every item changed": step(changed, updated=len(changed)),
+            "unchanged": _median(step(catalog, unchanged=size) for _ in _RUNS),
+            "1% changed": _median(step(with_changes(catalog, n), unchanged=size - some, updated=some) for n in _RUNS),
+            "every item changed": step([product | {"stock": -1} for product in changed], updated=len(changed)),
+            PRICES: _median(reprice(catalog, by=n) for n in _RUNS),
         }
 
-        repriced = [product | {"price": round(product["price"] + 1, 2)} for product in changed]
-        prices = [{"sku": product["sku"], "price": product["price"]} for product in repriced]
-        timed(earlier, by_patch(earlier, repriced[-100:]), updated=100)
-        steps[PRICES] = Step(
-            timed(today, through(today, prices, fields=["price"]), updated=len(prices)),
-            timed(earlier, by_patch(earlier, repriced[:_PATCHES]), updated=_PATCHES),
-        )
-        return steps
+
+def _median(steps: Iterable[Step]) -> Step:
+    return sorted(steps, key=lambda step: step.ratio)[len(_RUNS) // 2]
 
 
 def _await_media(rig: Rig) -> None:

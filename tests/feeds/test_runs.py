@@ -146,6 +146,28 @@ def test_secrets_are_sent_and_never_shown_or_logged(api, shop, caplog, capsys):
     assert "s3cret" not in f"{shown} {[vars(record) for record in caplog.records]} {capsys.readouterr()}"
 
 
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        b'{"error": "bad token s3cret/+1"}',
+        b'[{"name": "bad token s3cret\\/+1"}]',
+        b"Access denied,/items.csv?token=s3cret%2F%2B1\nTry again,later\n",
+        b"<?xml version='1.0'?><s3cret2/>",
+        "No such key: s3cret2\n".encode("utf-16"),
+        b"id,name,price\n1,Error,s3cret2 has expired\n",
+    ],
+)
+def test_a_refusal_that_repeats_a_secret_is_not_quoted(shop, refusal):
+    shop.serve(refusal)
+    run = shop.start(url=shop.url + "?token=s3cret%2F%2B1", headers={"Authorization": "Bearer s3cret2"})
+    assert (run["outcome"], "repeats a value" in run["error"], shop.jobs()) == ("failed", True, [])
+
+
+def test_a_file_may_have_the_feeds_token_in_it(shop):
+    shop.serve(b"id,name,price,page\n1,Mug,10,/mug?token=s3cret\n")
+    assert (shop.start(url=shop.url + "?token=s3cret")["outcome"], shop.stored_prices()) == ("imported", [10])
+
+
 def test_a_host_that_hangs_fails_and_holds_up_no_other(world, shop, new_origin, monkeypatch):
     slow = new_origin()
     shop.create(url=slow.serve("/items.csv", lambda visit: slow.closing.wait() and visit.reply(500)))

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from hashlib import sha256
-from tempfile import TemporaryFile
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import IO
 
 import msgspec
@@ -17,6 +18,7 @@ from catalog_core.base.ids import timed_id
 from catalog_core.base.times import MINUTE, SECOND
 from catalog_core.feeds import rules
 from catalog_core.feeds.download import Downloaded, NotModified, download
+from catalog_core.feeds.echoes import is_echo
 from catalog_core.feeds.feed import Feed, FeedJob, Validators
 from catalog_core.feeds.options import job_options_of
 from catalog_core.feeds.rules import Failure
@@ -30,6 +32,10 @@ from catalog_core.outbound.http import Outbound
 # The function's timeout, in template.yaml, lies between a turn plus one download, and the lease.
 TURN = 10 * SECOND
 LEASE = 5 * MINUTE
+_ECHO = (
+    "the host's answer has no product that can be read, and is not shown since it repeats a value from the URL's "
+    "query or the headers; it may be a refusal of that value"
+)
 
 
 def fetch_lane(runtime: Runtime, lane: str) -> None:
@@ -43,7 +49,7 @@ def _attend(runtime: Runtime, due: Feed) -> None:
     if feed and rules.is_to_be_fetched(feed, runtime.clock.now()):
         feed = feeds_of(runtime).change(feed, rules.run_begun)
         if feed:
-            with TemporaryFile() as file:
+            with NamedTemporaryFile() as file:
                 _Run(runtime, feed, file).run()
 
 
@@ -90,7 +96,11 @@ class _Run:
             return Failure("its runs keep being interrupted on our side: see the logs", passing=True)
         try:
             with closing(Outbound(self._runtime.settings["OUTBOUND_ALLOW"], 1)) as http:
-                return download(http, self._feed, known, self._file)
+                result = download(http, self._feed, known, self._file)
+            self._file.flush()
+            if isinstance(result, Downloaded) and is_echo(self._feed, self._options, Path(self._file.name)):
+                return Failure(_ECHO)
+            return result
         except Exception as error:
             # Only the type is logged: the message may quote the URL or a header.
             logger.error("fetch failed", feed_id=self._feed.id, error_type=type(error).__name__)

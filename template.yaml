@@ -1286,6 +1286,7 @@ Resources:
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:BatchWriteItem]
               Resource: !GetAtt ImportsTable.Arn
+            - {Effect: Allow, Action: dynamodb:PartiQLInsert, Resource: !GetAtt ImportsTable.Arn}
             - {Effect: Allow, Action: s3:PutObject, Resource: !Sub "${JournalsBucket.Arn}/*"}
             - {Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: !Sub "${ImportsBucket.Arn}/*"}
             - {Effect: Allow, Action: s3:ListBucket, Resource: !GetAtt ImportsBucket.Arn}

@@ -78,6 +78,22 @@ def test_the_hold_needs_twenty_suspects_that_are_over_the_percentage(api, suspec
     assert api.imported(lines, maxSuspectPercent=percent)["held"] == held
 
 
+@pytest.mark.parametrize("is_held", [False, True])
+def test_of_lines_that_want_one_sku_a_job_that_pretends_passes_one(api, is_held):
+    freeing = GOOD[0] | {"sku": "MOVED"}
+    rivals = [item(f"{sku}-{n}", sku=sku if n else f" {sku} ") for sku in ("FREE", "S0") for n in range(8)]
+    lines = [freeing, *with_prices(40 if is_held else 0)[1:], *rivals]
+    pretended = api.imported(lines, dryRun=not is_held)
+    created = [change["sku"] for change in api.changes_of(pretended) if change["type"] == "item.created"]
+    assert (pretended["held"], pretended["counts"]["failed"], sorted(created)) == (is_held, 14, ["FREE", "S0"])
+    assert counted(api.applied(pretended)) == counted(pretended)
+
+
+def test_a_dry_run_without_repeated_skus_stores_no_claim(world, api):
+    assert counted(api.imported([item(f"new-{n}", sku=f"N{n}") for n in range(40)], dryRun=True))["created"] == 40
+    assert {row["kind"]["S"] for row in world.rows("IMPORTS")}.isdisjoint({"released_sku"})
+
+
 def test_a_field_that_gives_way_is_not_suspect(api):
     api.bulk(GOOD, fields=["price"], owner="pos")
     assert counted(api.imported(with_prices(40))) == {"unchanged": 40}

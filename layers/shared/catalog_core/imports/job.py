@@ -53,7 +53,7 @@ class FieldCount(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Findings(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """What the guards decide on."""
+    """What the split and the comparison found, for the guards and the later phases."""
 
     lines_of_system: int = 0
     lines_without_key: int = 0
@@ -63,6 +63,8 @@ class Findings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     spared_items: int = 0
     lines_with_item: int = 0
     suspect_lines: int = 0
+    # Counted only in a dry run.
+    repeated_skus: int = 0
 
 
 class Suspect(Struct, frozen=True, kw_only=True):

@@ -2,12 +2,14 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from catalog_core.base.errors import InvalidInput
 from catalog_core.base.jsonio import loads
+from catalog_core.content import fields
 from catalog_core.content.canonical import ItemKey
 from catalog_core.imports.job import MAX_LINES
 
@@ -88,6 +90,21 @@ def _line(number: int, text: bytes) -> Line | None:
         error = "a line must be at most 1 MB, and an item at most 256 KB of JSON"
         return Line(number=number, text=text[:RAW_LINE_BYTES], error=error)
     return Line(number=number, text=text) if text and not text.isspace() else None
+
+
+class SkuRepeats:
+    """Counts the lines that give an item a SKU which an earlier line gave too."""
+
+    def __init__(self) -> None:
+        self._hashes: set[int] = set()
+        self.count = 0
+
+    def see(self, line: Line) -> None:
+        names = None if line.sku or line.error else names_in(line.text)
+        with suppress(ValueError):
+            if isinstance(names, dict) and (sku := fields.sku(names.get("sku"))):
+                self.count += hash(sku) in self._hashes
+                self._hashes.add(hash(sku))
 
 
 def names_in(text: bytes) -> object:

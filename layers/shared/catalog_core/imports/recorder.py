@@ -1,6 +1,6 @@
 """Takes a task's writes to the one writer, with each change recorded in the job's journal first."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from catalog_core.aws.dynamo import Written
 from catalog_core.base.errors import Unavailable
@@ -9,7 +9,6 @@ from catalog_core.content.stored import Stored
 from catalog_core.imports.job_change import JobChange, job_change
 from catalog_core.imports.journal import Journal
 from catalog_core.imports.steps import ChunkTask
-from catalog_core.imports.store import put_released_skus
 from catalog_core.items.store import Change
 from catalog_core.items.write import Decision
 from catalog_core.items.writer import Result, Rule, write_items
@@ -21,7 +20,6 @@ class Recorder:
     def __init__(self, work: ChunkTask) -> None:
         self._work = work
         self._journal = Journal(work.runtime, work.job.catalog, work.job.id)
-        self._released: list[str] = []
         self._recorded: dict[str, JobChange] = {}
 
     def write(
@@ -30,16 +28,12 @@ class Recorder:
         *,
         known: Mapping[ItemKey, Stored] | None = None,
         look_first: bool = False,
-        free_skus: Collection[str] = (),
     ) -> dict[ItemKey, Result]:
         work = self._work
         look_first = look_first or work.job.only_pretends
-        results = write_items(
-            work.items, rules, known=known, commit=self._commit, look_first=look_first, free_skus=free_skus
-        )
+        results = write_items(work.items, rules, known=known, commit=self._commit, look_first=look_first)
         refused = [rev for rev, change in self._recorded.items() if _is_refused(rev, results[change.key])]
         self._journal.take_back(work.task, refused)
-        put_released_skus(work.runtime, work.job, self._released)
         return results
 
     def change_to(self, before: Stored | None, row: Stored) -> JobChange | None:
@@ -50,10 +44,7 @@ class Recorder:
         recorded = [found for change in changes if (found := job_change(change.before, change.after))]
         self._journal.record(self._work.task, recorded)
         self._recorded |= {change.rev: change for change in recorded if change.rev}
-        if not self._work.job.only_pretends:
-            return self._work.items.write(changes)
-        self._released += [change.releases for change in changes if change.releases]
-        return {change.after.key: Written.YES for change in changes}
+        return self._work.items.write(changes)
 
 
 def _is_refused(rev: str, result: Result) -> bool:

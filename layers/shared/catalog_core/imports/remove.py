@@ -34,16 +34,14 @@ def remove_missing(work: ChunkTask) -> Report:
     return Report(counts=work.counts(), errors=work.errors, missing_ids=missing_ids[REMOVALS_A_TASK:])
 
 
-def free_skus_of_missing(work: ChunkTask, skus: Collection[str]) -> set[str]:
-    """Takes these SKUs from archived items that the file lacks, and returns those that it took."""
+def free_skus_of_missing(work: ChunkTask, skus: Collection[str]) -> None:
+    """Takes these SKUs from archived items that the file lacks."""
     snapshot = _snapshot_of(work)
     holders = sorted((key for key in work.items.holders(skus).values() if key.system == snapshot.system), key=shard_of)
     lacking = work.items.read([key for key in holders if not work.workspace.file_has(key)])
     if work.job.only_pretends:
         lacking = {key: _as_if_removed(work, snapshot, row) for key, row in lacking.items()}
-    results = _write(work, dict.fromkeys(lacking, partial(removal.without_sku, work.write)), lacking)
-    taken = [key for key, result in results.items() if not isinstance(result, CatalogError) and result.write]
-    return {sku for key in taken if (sku := lacking[key].sku)}
+    _write(work, dict.fromkeys(lacking, partial(removal.without_sku, work.write)), lacking)
 
 
 def _as_if_removed(work: ChunkTask, snapshot: Snapshot, row: Stored) -> Stored:

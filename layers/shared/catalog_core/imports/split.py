@@ -20,7 +20,7 @@ from catalog_core.content import rows
 from catalog_core.content.coverage import coverage_of, in_common
 from catalog_core.content.stamps import Stamp
 from catalog_core.imports.job import MAX_LINES, Counts, Findings, Job
-from catalog_core.imports.lines import Line, UnreadableUpload
+from catalog_core.imports.lines import Line, SkuRepeats, UnreadableUpload
 from catalog_core.imports.report import Report
 from catalog_core.imports.sources import Source, source_of
 from catalog_core.imports.workspace import Chunk, Workspace
@@ -123,10 +123,13 @@ def split(runtime: Runtime, job: Job, workspace: Workspace) -> Report:
     with TemporaryDirectory() as folder, Path(folder, "lines").open("w+b", buffering=1 << 20) as file:
         source = source_of(runtime, job, workspace, Path(folder))
         spool = _Spool(file, snapshot.system if snapshot else None)
+        sku_repeats = SkuRepeats()
         try:
             # A snapshot cannot match by SKU, so such a line stays without a key.
             for line in source.lines() if snapshot else _with_skus_matched(source, ItemStore(runtime, job.catalog)):
                 spool.add(line)
+                if job.options.dry_run:
+                    sku_repeats.see(line)
                 if len(spool) > MAX_LINES and not job.undo_of:
                     raise UnreadableUpload(f"The file has more than the limit of {MAX_LINES:,} items.")
             parts = spool.parts()
@@ -148,7 +151,11 @@ def split(runtime: Runtime, job: Job, workspace: Workspace) -> Report:
             in_common, [source.layouts[layout].fields for layout in spool.layouts_of_system] or [frozenset()]
         )
         reading = replace(reading, covered=Stamp(as_of=job.as_of).over(coverage_of(covered).labels))
-    findings = Findings(lines_of_system=sum(map(len, spool.ids)), lines_without_key=spool.lines_without_key)
+    findings = Findings(
+        lines_of_system=sum(map(len, spool.ids)),
+        lines_without_key=spool.lines_without_key,
+        repeated_skus=sku_repeats.count,
+    )
     return Report(counts=Counts(total=len(spool)), findings=findings, chunks=len(parts), reading=reading)
 
 

@@ -14,6 +14,7 @@ from catalog_core.content.stored import Stored
 from catalog_core.imports.job import MAX_ERRORS_KEPT, Counts, Job, LineError, Task
 from catalog_core.imports.journal import decode_change
 from catalog_core.imports.lines import RAW_LINE_BYTES, Line
+from catalog_core.imports.pretend import PretendItems
 from catalog_core.imports.report import Plan, Step
 from catalog_core.imports.store import snapshot_times
 from catalog_core.imports.undo import undone
@@ -33,7 +34,7 @@ class ChunkTask:
         self.job = job
         self.task = task
         self.workspace = workspace
-        self.items = ItemStore(runtime, job.catalog)
+        self.items = PretendItems(runtime, job) if job.only_pretends else ItemStore(runtime, job.catalog)
         options = job.options
         self.write = Write(
             now=runtime.clock.now(),

@@ -1,6 +1,6 @@
 """The rows that jobs keep in the imports table."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from catalog_core.aws.runtime import Runtime
@@ -28,25 +28,6 @@ class ErrorRow(Record, frozen=True, kw_only=True):
     @property
     def key(self) -> tuple[str, str]:
         return errors_partition(self.catalog, self.job_id), f"{self.error.line_number or 0:08}{self.suffix}"
-
-    @property
-    def expires_at(self) -> int:
-        return self.until
-
-
-class ReleasedSku(Record, frozen=True, kw_only=True):
-    """A SKU that a job which only pretends would have freed, for its other chunks to see."""
-
-    kind = "released_sku"
-
-    catalog: str
-    job_id: str
-    sku: str
-    until: int
-
-    @property
-    def key(self) -> tuple[str, str]:
-        return f"{self.catalog}#released#{self.job_id}", f"sku#{self.sku}"
 
     @property
     def expires_at(self) -> int:
@@ -88,19 +69,6 @@ def put_errors(runtime: Runtime, job: Job, errors: Iterable[LineError]) -> None:
         row = ErrorRow(catalog=job.catalog, job_id=job.id, error=error, until=job.expires_at, suffix=suffix)
         rows[row.key] = row
     errors_of(runtime).put_many(list(rows.values()))
-
-
-def put_released_skus(runtime: Runtime, job: Job, skus: Collection[str]) -> None:
-    RecordStore(runtime.table("IMPORTS"), ReleasedSku).put_many([_released(job, sku) for sku in set(skus)])
-
-
-def released_skus(runtime: Runtime, job: Job, skus: Collection[str]) -> set[str]:
-    found = RecordStore(runtime.table("IMPORTS"), ReleasedSku).get_many([_released(job, sku).key for sku in skus])
-    return {row.sku for row in found}
-
-
-def _released(job: Job, sku: str) -> ReleasedSku:
-    return ReleasedSku(catalog=job.catalog, job_id=job.id, sku=sku, until=job.expires_at)
 
 
 def snapshot_times(runtime: Runtime, catalog: str) -> dict[str, tuple[Stamp, ...]]:

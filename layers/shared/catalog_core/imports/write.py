@@ -6,12 +6,10 @@ from collections.abc import Iterable
 from catalog_core.base.errors import Unavailable
 from catalog_core.imports.job import FieldCount
 from catalog_core.imports.job_change import JobChange
-from catalog_core.imports.journal import decode_change
 from catalog_core.imports.recorder import Recorder
 from catalog_core.imports.remove import free_skus_of_missing
 from catalog_core.imports.report import Plan, Report, Step
 from catalog_core.imports.steps import ChunkTask
-from catalog_core.imports.store import released_skus
 from catalog_core.items.write import Decision
 from catalog_core.items.writer import Result, SkuTaken
 
@@ -25,7 +23,9 @@ def write_chunk(work: ChunkTask) -> Report:
         known = {step.key: step.before for step in plan.steps if step.before}
         results = recorder.write(rules, known=known, look_first=earlier.findings.lines_with_item > 0)
     else:
-        results = recorder.write(rules, look_first=True, free_skus=_freed_skus(work, plan.steps))
+        if work.job.may_remove:
+            free_skus_of_missing(work, {step.item.sku for step in plan.steps if step.item and step.item.sku})
+        results = recorder.write(rules, look_first=True)
 
     put_off: list[Step] = []
     updates: list[JobChange | None] = []
@@ -52,21 +52,6 @@ def _with_earlier_run(work: ChunkTask, step: Step, result: Result) -> Result:
         if author and author.job_id == work.job.id:
             return Decision(step.outcome, result.row, kept=result.kept if step.item else ())
     return result
-
-
-def _freed_skus(work: ChunkTask, steps: Iterable[Step]) -> set[str]:
-    """Those that a job which only pretends must take to be free. A real one has freed them."""
-    wanted = {sku for step in steps if (sku := _wanted_sku(step))}
-    job = work.job
-    freed = free_skus_of_missing(work, wanted) if job.may_remove else set()
-    return freed | released_skus(work.runtime, job, wanted) if job.only_pretends else set()
-
-
-def _wanted_sku(step: Step) -> str | None:
-    if step.item:
-        return step.item.sku
-    changes = [change.fields["sku"] for change in map(decode_change, step.undoes) if "sku" in change.fields]
-    return changes[0]["from"] if changes else None
 
 
 def _field_counts(updates: Iterable[JobChange]) -> dict[str, FieldCount]:

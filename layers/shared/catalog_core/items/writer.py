@@ -52,25 +52,23 @@ def write_items(
     known: Mapping[ItemKey, Stored] | None = None,
     commit: Commit | None = None,
     look_first: bool = False,
-    free_skus: Collection[str] = (),
 ) -> dict[ItemKey, Result]:
     """`known` are rows that were read earlier, and `commit` takes the place of the store's own write.
 
-    With `look_first`, SKUs are looked up even where they are likely to be free. `free_skus` are taken to be.
+    With `look_first`, SKUs are looked up even where they are likely to be free.
     """
     stored = store.read(rules) if known is None else known
     # A single write or a first load expects its SKUs to be free. A re-sync looks, or a lasting conflict
     # would cost a refused transaction every night.
     look_first = look_first or (len(rules) > 1 and bool(stored))
-    return _Writer(store, rules, commit or store.write, free_skus).run(stored, look_first)
+    return _Writer(store, rules, commit or store.write).run(stored, look_first)
 
 
 class _Writer:
-    def __init__(self, store: ItemStore, rules: Mapping[ItemKey, Rule], commit: Commit, free: Collection[str]) -> None:
+    def __init__(self, store: ItemStore, rules: Mapping[ItemKey, Rule], commit: Commit) -> None:
         self._store = store
         self._rules = rules
         self._commit = commit
-        self._free = free
         self._results: dict[ItemKey, Result] = {}
         self._waiting: dict[ItemKey, Change] = {}
         # Who holds a SKU, as far as is known. None is nobody.
@@ -102,7 +100,6 @@ class _Writer:
             self._results[key] = result
         if self._waiting:
             self._holders = {item.sku: key for key, item in stored.items() if item.sku}
-            self._holders |= dict.fromkeys(self._free)
 
     def _write_in_rounds(self, look_first: bool) -> bool:
         """False where a race was lost, and what still waits must be read again."""

@@ -40,7 +40,7 @@ MEGABYTE = 1e6
 
 
 def sample(count: int = DISTINCT) -> list[dict[str, Any]]:
-    """None has media, which would be fetched. A fifth have no description, and one in seven is not active."""
+    """None has media. A fifth lack a description, a seventh are not active, a tenth share a brand."""
     catalog = products(count, "")
     for number, product in enumerate(catalog):
         product.pop("media", None)
@@ -48,6 +48,8 @@ def sample(count: int = DISTINCT) -> list[dict[str, Any]]:
             del product["description"]
         if number % 7 == 0:
             product["status"] = "draft" if number % 2 else "archived"
+        if number % 10 == 3:
+            product["brand"] = "Zephyr"
     return catalog
 
 
@@ -80,6 +82,7 @@ def searches() -> dict[str, Any]:
         "q, a word, by price": {"q": word, "sort": "price"},
         "q, a common word": {"q": "cafe"},
         "q, two common words": {"q": "cafe ma"},
+        "q, a large brand that is in no name": {"q": "zephyr"},
         "q, the start of every GTIN": {"q": product["gtin13"][:5]},
     }
 

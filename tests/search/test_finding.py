@@ -76,6 +76,17 @@ def test_an_exact_code_comes_first_and_then_names(world, api):
     assert found(api, q="mug-1", sort="name") == ["a", "d", "e", "b", "c"]
 
 
+def test_the_few_names_with_a_large_brands_word_come_first(world, api):
+    mugs = [item(f"{n:02}", name=f"Mug {n:02}", brand="Zephyr") for n in range(40)]
+    api.bulk([*mugs, item("old", name="Zephyr jug"), item("renamed", name="Zephyr cup")])
+    assert found(api, q="zephyr", limit=5)[:3] == ["renamed", "old", "00"]
+    api.bulk([item("renamed", name="Vase", brand="Zephyr"), item("new", name="A zephyr", status="draft")])
+    world.settle()
+    ids = [mug["externalId"] for mug in mugs]
+    assert found(api, q="zephyr", limit=5) == ["new", "old", *ids, "renamed"]
+    assert found(api, q="zephyr", brand="Zephyr", limit=5) == [*ids, "renamed"]
+
+
 @pytest.mark.parametrize("limit", [1, 2, 100])
 def test_items_that_changed_after_the_build_are_in_their_places(world, api, limit):
     api.bulk([item(name, name=f"Mugs {name}") for name in "bdfhj"])

@@ -216,7 +216,7 @@ def test_the_worker_leaves_nothing_of_a_catalog_that_is_deleted_under_it(world, 
     assert (world.rows("CHANGES"), list(world.runtime.bucket("SEARCH").keys())) == ([], [])
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MAX_FILES", 3), ("MAX_BYTES", 180_000)])
+@pytest.mark.parametrize(("limit", "value"), [("MAX_FILES", 3), ("MAX_BYTES", 220_000)])
 def test_one_function_keeps_catalogs_apart_in_bounded_storage(world, cold, monkeypatch, limit, value):
     monkeypatch.setattr(folder, limit, value)
     storage = cold()

@@ -24,12 +24,12 @@ from catalog_core.search.traits import place_of, row_id
 
 ORDERS = {"name": "by_name", "price": "by_price", "-price": "by_price_down", "-updatedAt": "by_newest"}
 
+_FTS5 = """fts5 (terms, content='', detail=none, columnsize=0, prefix='1 2 3', tokenize="ascii tokenchars _")"""
 _SCHEMA = f"""
 CREATE TABLE about (id, layout, segments, changes, first_late_id, latecomers);
 CREATE TABLE items (id INTEGER PRIMARY KEY, {", ".join(Entry._fields)});
-CREATE VIRTUAL TABLE finder USING fts5 (
-    terms, content='', detail=none, columnsize=0, prefix='1 2 3', tokenize="ascii tokenchars _"
-);
+CREATE VIRTUAL TABLE finder USING {_FTS5};
+CREATE VIRTUAL TABLE name_finder USING {_FTS5};
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab (finder, instance);
 CREATE TABLE tallies (term, traits, count, PRIMARY KEY (term, traits)) WITHOUT ROWID;
 CREATE TABLE labels (kind, by_name, name, slug, count, PRIMARY KEY (kind, by_name, name, slug)) WITHOUT ROWID;
@@ -111,6 +111,7 @@ class Index:
 
     def compact(self) -> None:
         self.rows("INSERT INTO finder (finder) VALUES ('optimize')")
+        self.rows("INSERT INTO name_finder (name_finder) VALUES ('optimize')")
 
     def replace(self, keys: Collection[ItemKey], items: Sequence[Stored]) -> None:
         """`items` are those of the keys that exist now."""
@@ -150,8 +151,8 @@ class Index:
         """FTS5 is far quicker with rising IDs."""
         self._db.executemany(f"INSERT INTO items VALUES (?, {_ENTRY_VALUES})", [(id, *entry) for id, entry in rows])
         # By the row, since FTS5 writes out what it holds in memory at each INSERT ... SELECT.
-        finding = "INSERT INTO finder (rowid, terms) VALUES (?, ?)"
-        self._db.executemany(finding, [(id, entry.terms) for id, entry in rows])
+        for finder, terms in _terms_by_finder(rows).items():
+            self._db.executemany(f"INSERT INTO {finder} (rowid, terms) VALUES (?, ?)", terms)
         self._count([row.entry for row in rows], +1)
 
     def _remove(self, keys: Collection[ItemKey]) -> list[_Row]:
@@ -159,8 +160,8 @@ class Index:
             "DELETE FROM items WHERE key = ? RETURNING *", [(str(key),) for key in keys]
         )
         rows = sorted(_Row(id, Entry._make(fields)) for id, *fields in removed)
-        forgetting = "INSERT INTO finder (finder, rowid, terms) VALUES ('delete', ?, ?)"
-        self._db.executemany(forgetting, [(id, entry.terms) for id, entry in rows])
+        for finder, terms in _terms_by_finder(rows).items():
+            self._db.executemany(f"INSERT INTO {finder} ({finder}, rowid, terms) VALUES ('delete', ?, ?)", terms)
         self._count([row.entry for row in rows], -1)
         return rows
 
@@ -178,3 +179,10 @@ class Index:
             "INSERT INTO labels VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count",
             [(kind, folded(name), name, slug, sign * count) for (kind, name, slug), count in label_counts.items()],
         )
+
+
+def _terms_by_finder(rows: Sequence[_Row]) -> dict[str, list[tuple[int, str]]]:
+    return {
+        "finder": [(id, entry.terms) for id, entry in rows],
+        "name_finder": [(id, entry.name_terms) for id, entry in rows],
+    }

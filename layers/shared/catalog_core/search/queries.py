@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import Annotated, NamedTuple
+from math import isqrt
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta
 
@@ -22,8 +23,6 @@ _FACETS = {
     "externalSystem": Facet.SYSTEM,
     "missing": Facet.MISSING,
 }
-_FOUND = "(SELECT rowid AS id FROM finder WHERE finder MATCH ?)"
-_MATCHES = f"{_FOUND} CROSS JOIN items USING (id)"
 _RARE_IS_ONE_IN = 5000
 # FTS5 passes about this many matches in the time that it takes to read a row.
 _MATCHES_A_ROW = 50
@@ -33,6 +32,8 @@ _MOST_COMPLETIONS = 20
 
 # The value that an item is ordered by, and its key.
 _Row = tuple[str | float, str]
+# The FTS5 table of all of an item's terms, and that of the words of its name.
+_Finder = Literal["finder", "name_finder"]
 
 
 class Hit(NamedTuple):
@@ -72,6 +73,7 @@ class _Selection(NamedTuple):
     test: _Test
     # About how many. It only decides how they are looked for.
     expected: int
+    finder: _Finder = "finder"
 
 
 def find(index: Index, query: SearchQuery, after: Hit | None, limit: int) -> Found:
@@ -81,14 +83,17 @@ def find(index: Index, query: SearchQuery, after: Hit | None, limit: int) -> Fou
     words, facets = words_of(text), _facets(query)
     if text and not words:
         return Found([], 0)
-    selection = _select(index, words, facets)
-    tiers = _by_relevance(selection, text, words) if words and "sort" not in query else [selection]
+    patterns = [_pattern(index, word) for word in sorted(words, key=len, reverse=True)]
+    selection = _select(index, words, patterns, facets)
+    tiers = [selection]
+    if words and "sort" not in query:
+        tiers = _by_relevance(selection, _for_names(index, selection, patterns, limit), text, words)
     column = ORDERS[query.get("sort", "name")]
 
     hits: list[Hit] = []
     limit = min(limit, selection.expected)
     for number, tier in enumerate(tiers):
-        if len(hits) < limit and (after is None or number >= after.tier):
+        if tier.expected and len(hits) < limit and (after is None or number >= after.tier):
             start = after if after and number == after.tier else None
             rows = _first_rows(index, tier, column, start, limit - len(hits))
             hits += [Hit(number, value, key) for value, key in rows]
@@ -100,6 +105,16 @@ def _facets(query: SearchQuery) -> list[str]:
     if gtin := query.get("gtin"):
         facets.append(gtin_facet(gtin))
     return facets
+
+
+def _found(finder: _Finder = "finder") -> str:
+    """The IDs for a match, which is to be bound."""
+    return f"(SELECT rowid AS id FROM {finder} WHERE {finder} MATCH ?)"
+
+
+def _matches(finder: _Finder = "finder") -> str:
+    """Their rows."""
+    return f"{_found(finder)} CROSS JOIN items USING (id)"
 
 
 def _match(patterns: Sequence[str], whole: Sequence[str]) -> str:
@@ -119,40 +134,52 @@ def _each(sql: str, values: Sequence[str]) -> _Test:
     return _Test(" AND ".join([sql] * len(values)), values) if values else _Test()
 
 
-def _select(index: Index, words: Sequence[str], facets: Sequence[str]) -> _Selection:
-    """Its `expected` is the exact total."""
+def _select(index: Index, words: Sequence[str], patterns: Sequence[str], facets: Sequence[str]) -> _Selection:
+    """`patterns` are those of the words, the longest first. Its `expected` is the exact total."""
     items, traits = index.about().items, traits_of(facets)
     has_traits = _Test("id & ? = ?", [traits, traits])
     # FTS5 is slow to pass over a term that most items have. One that all have, as an only system, filters nothing.
     others = [facet for facet in facets if not is_trait(facet) and index.tally(facet) < items]
-    longest_first = [_pattern(index, word) for word in sorted(words, key=len, reverse=True)]
-    match = _match(longest_first, others) or _match([], [*filter(is_trait, facets)])
+    match = _match(patterns, others) or _match([], [*filter(is_trait, facets)])
     test = has_traits & _each("instr(terms, ?)", [f" {word}" for word in words] + [f" {facet} " for facet in others])
     terms = [*words, *others] or [ANY]
     if len(terms) == 1 and is_tallied(terms[0]):
         return _Selection(match, test, index.tally(terms[0], traits))
 
     # FTS5 reads every item of each beginning, such as the "sku" of "sku-1234". Testing a few rows is quicker.
-    for narrow in (_match(longest_first[:count], others) for count in (1, 2) if count < len(words)):
-        if _is_rare(index, narrow, items):
-            ((total,),) = index.rows(f"SELECT count(*) FROM {_MATCHES} WHERE {test.sql}", narrow, *test.values)
+    for narrow in (_match(patterns[:count], others) for count in (1, 2) if count < len(words)):
+        rare = items // _RARE_IS_ONE_IN + 1
+        if _count_up_to(index, "finder", narrow, rare + 1) <= rare:
+            ((total,),) = index.rows(f"SELECT count(*) FROM {_matches()} WHERE {test.sql}", narrow, *test.values)
             return _Selection(narrow, test, total)
-    ((total,),) = index.rows(f"SELECT count(*) FROM {_FOUND} WHERE {has_traits.sql}", match, *has_traits.values)
+    ((total,),) = index.rows(f"SELECT count(*) FROM {_found()} WHERE {has_traits.sql}", match, *has_traits.values)
     return _Selection(match, test, total)
 
 
-def _is_rare(index: Index, match: str, items: int) -> bool:
-    return not index.rows(f"SELECT 1 FROM {_FOUND} LIMIT 1 OFFSET ?", match, items // _RARE_IS_ONE_IN + 1)
+def _count_up_to(index: Index, finder: _Finder, match: str, most: int) -> int:
+    ((count,),) = index.rows(f"SELECT count(*) FROM (SELECT 1 FROM {_found(finder)} LIMIT ?)", match, most)
+    return int(count)
 
 
-def _by_relevance(selection: _Selection, text: str, words: Sequence[str]) -> list[_Selection]:
+def _for_names(index: Index, selection: _Selection, patterns: Sequence[str], wanted: int) -> _Selection:
+    """Where to look for the items that have the words in their name. Of a large brand's, few or none may."""
+    # With more names than this, filling a page from all matches reads fewer rows than there are names.
+    few = isqrt(wanted * selection.expected)
+    if selection.expected <= few:
+        return selection
+    match = _match(patterns, [])
+    names = _count_up_to(index, "name_finder", match, few)
+    return selection if names == few else _Selection(match, selection.test, names, "name_finder")
+
+
+def _by_relevance(selection: _Selection, for_names: _Selection, text: str, words: Sequence[str]) -> list[_Selection]:
     """An exact SKU, ID or GTIN; then items with every word in their name; then the rest."""
     code = Facet.CODE.of(text)
     is_code = _Test("instr(terms, ?)", [f" {code} "])
     in_name = _each("instr(terms, ?) < name_length", [f" {word}" for word in words])
     return [
         _Selection(_match([], [code]), selection.test & is_code, expected=1),
-        selection._replace(test=selection.test & ~is_code & in_name),
+        for_names._replace(test=selection.test & ~is_code & in_name),
         selection._replace(test=selection.test & ~is_code & ~in_name),
     ]
 
@@ -178,20 +205,20 @@ def _first_rows(index: Index, selection: _Selection, column: str, after: Hit | N
         rows = _walk_to_matches(index, column, onwards, selection, wanted, most_entries=entries_to_pass)
         if len(rows) == wanted:
             return rows
-    return _sort(index, column, selection.match, onwards & selection.test, wanted)
+    return _sort(index, column, selection, onwards, wanted)
 
 
 def _first_by_name(index: Index, about: About, selection: _Selection, onwards: _Test, wanted: int) -> list[_Row]:
     """FTS5 gives all but the latecomers in this order already."""
-    match, test, first_late_id = selection.match, selection.test, about.first_late_id
+    matches, test, first_late_id = _matches(selection.finder), selection.test, about.first_late_id
     starting = f"SELECT id FROM items INDEXED BY by_name WHERE {onwards.sql} AND id < ? ORDER BY by_name, key LIMIT 1"
     rows: list[_Row] = []
     if start := index.rows(starting, *onwards.values, first_late_id):
-        sql = f"SELECT by_name, key FROM {_MATCHES} WHERE id >= ? AND id < ? AND {test.sql} ORDER BY id LIMIT ?"
-        rows += index.rows(sql, match, *start[0], first_late_id, *test.values, wanted)
+        sql = f"SELECT by_name, key FROM {matches} WHERE id >= ? AND id < ? AND {test.sql} ORDER BY id LIMIT ?"
+        rows += index.rows(sql, selection.match, *start[0], first_late_id, *test.values, wanted)
     if about.latecomers:
         is_late = _Test("id >= ?", [first_late_id])
-        rows += _sort(index, ORDERS["name"], match, is_late & onwards & test, wanted)
+        rows += _sort(index, ORDERS["name"], selection, is_late & onwards, wanted)
     return sorted(rows)[:wanted]
 
 
@@ -208,14 +235,17 @@ def _walk_to_matches(
     """As `_walk`, but it first lists the matches, and reads only their rows."""
     entries = f"SELECT id AS entry FROM items INDEXED BY {column} WHERE {onwards.sql} ORDER BY {column}, key LIMIT ?"
     rows = f"({entries}) CROSS JOIN items ON id = entry"
-    sql = f"SELECT {column}, key FROM {rows} WHERE +entry IN {_FOUND} AND {selection.test.sql} LIMIT ?"
+    sql = (
+        f"SELECT {column}, key FROM {rows} WHERE +entry IN {_found(selection.finder)} AND {selection.test.sql} LIMIT ?"
+    )
     return index.rows(sql, *onwards.values, most_entries, selection.match, *selection.test.values, wanted)
 
 
-def _sort(index: Index, column: str, match: str, test: _Test, wanted: int) -> list[_Row]:
+def _sort(index: Index, column: str, selection: _Selection, also: _Test, wanted: int) -> list[_Row]:
     """Looks at every match."""
-    sql = f"SELECT {column}, key FROM {_MATCHES} WHERE {test.sql} ORDER BY 1, 2 LIMIT ?"
-    return index.rows(sql, match, *test.values, wanted)
+    test = also & selection.test
+    sql = f"SELECT {column}, key FROM {_matches(selection.finder)} WHERE {test.sql} ORDER BY 1, 2 LIMIT ?"
+    return index.rows(sql, selection.match, *test.values, wanted)
 
 
 def label_counts(index: Index, kind: LabelKind, after: str | None, limit: int) -> list[LabelCount]:

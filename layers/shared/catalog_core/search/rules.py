@@ -10,7 +10,7 @@ from catalog_core.content.stored import Stored
 from catalog_core.search.terms import Facet, folded, gtin_facet, words_of
 from catalog_core.search.traits import MISSING, traits_of
 
-LAYOUT = 3
+LAYOUT = 4
 
 LabelKind = Literal["category", "brand"]
 
@@ -41,6 +41,10 @@ class Entry(NamedTuple):
     # The JSON of the labels that it counts towards.
     labels: bytes
     traits: int
+
+    @property
+    def name_terms(self) -> str:
+        return self.terms[: self.name_length]
 
 
 def entry_of(item: Stored) -> Entry:

@@ -36,6 +36,7 @@ DISTINCT = 20_000
 SIZES = (100_000, 1_000_000)
 LIMIT = 20
 TURNS = 41
+RENAMED = 10_000
 MEGABYTE = 1e6
 
 
@@ -113,6 +114,7 @@ def at_both_sizes() -> None:
             rig.drain()
         first_answers(rigs)
         warm_searches(rigs)
+        freshness(rigs)
 
 
 def first_answers(rigs: Mapping[int, Rig]) -> None:
@@ -174,6 +176,32 @@ def warm_searches(rigs: Mapping[int, Rig]) -> None:
         rows.append([name, page["total"], *cpu, small, large, small / small_get, large / large_get, large / small])
     header = "search, matches (large), index CPU ms, (large), request ms, (large), of a GET, (large), large of small"
     table(f"A warm search for {LIMIT} items, among {SIZES[0]:,} and {SIZES[1]:,}", header, rows)
+
+
+def freshness(rigs: Mapping[int, Rig]) -> None:
+    rows: list[list[object]] = []
+    for size, rig in rigs.items():
+        waits = [_ms_until_seen(rig, f"fresh{number}") for number in range(TURNS)]
+        in_history, in_search = zip(*waits, strict=True)
+        by_import(rig, [product | {"name": f"New {product['name']}"} for product in sample(RENAMED)], fields=["name"])()
+        rig.drain()
+        rows.append([size, max(in_history), max(in_search), seconds_to_answer(rig, "/search")])
+    header = f"items, in its history ms, in a search ms, first search after {RENAMED} renames s"
+    table(f"From a write until it shows, at worst of {TURNS}", header, rows)
+
+
+def _ms_until_seen(rig: Rig, name: str) -> tuple[float, float]:
+    key = {"externalSystem": "erp", "externalId": name}
+    rig.client().items.upsert(key | {"name": name})
+    start = time.perf_counter()
+
+    def ms_until(is_seen: Callable[[], object]) -> float:
+        while not is_seen():
+            time.sleep(0.005)
+        return 1000 * (time.perf_counter() - start)
+
+    in_history = ms_until(lambda: get(rig, "/item/history", **key)["data"]["changes"])
+    return in_history, ms_until(lambda: get(rig, "/search", q=name)["data"]["total"])
 
 
 def _index_cpu_ms(path: Path, query: Any) -> float:

@@ -116,7 +116,8 @@ def test_skus_go_back_unless_they_have_been_taken(world, api):
     assert sorted(map(repr, api.changes_of(dry))) == sorted(map(repr, api.changes_of(job)))
     api.upsert(item("taker", sku="S4"))
 
-    preview, undo = api.undone(job, dryRun=True), api.undone(job)
+    preview = api.undone(job, dryRun=True)
+    undo = api.applied(preview)
     assert counted(undo) == counted(preview) == {"updated": 4, "removed": 1, "failed": 1}
     assert [(error["externalId"], error["errorType"]) for error in api.errors(undo)] == [("4", "conflict")]
     assert {key for key in before if before[key] != hashes(api)[key]} == {"4"}

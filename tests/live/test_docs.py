@@ -17,7 +17,7 @@ from tests.support.api import item, jsonl
 from tests.support.live import eventually
 from tests.support.template import ROOT
 
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/*.md")]
 needs_curl = pytest.mark.skipif(not shutil.which("curl"), reason="the examples use curl")
 
 

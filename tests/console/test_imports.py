@@ -113,3 +113,10 @@ def test_a_running_job_shows_progress_and_can_be_stopped(browser, api):
 def test_a_job_whose_file_never_came_says_so(browser, api):
     browser.open(f"/imports/{api.post('/imports').data['jobId']}")
     assert (browser.click("Start it").status, "Nothing has been uploaded" in browser.text) == (422, True)
+
+
+def test_a_preview_that_only_gives_fields_up_cannot_become_a_mirror(browser, api):
+    file = {"name": "erp.csv", "system": "erp"}
+    job = api.imported(b"id,price\n1,2\n", file=file, owner="erp", release=True, dryRun=True)
+    browser.open(f"/imports/{job['id']}/columns").click("Preview again", mode="delete")
+    assert (browser.status, "cannot go with a snapshot" in browser.text) == (400, True)

@@ -94,9 +94,10 @@ def _corrected(job: Job, file: ShopFile, form: Form) -> JobOptions:
         if (chosen := form.get(f"column-{at}", field)) != field:
             maps[name] = chosen
     request = import_form.request_of(form, file.name, maps)
+    # The form has no field for these, but they must be checked with those that it has.
     request["file"]["replace"] = file.read.replace
+    request |= {"fields": job.options.fields, "owner": job.options.owner, "release": job.options.release}
     asked = options_of(validate(ImportOptions, request))
-    # The form has no field for the rest, such as an owner.
     return replace(job.options, file=asked.file, snapshot=asked.snapshot, overwrite_newer=asked.overwrite_newer)
 
 

@@ -120,3 +120,24 @@ def test_a_preview_that_only_gives_fields_up_cannot_become_a_mirror(browser, api
     job = api.imported(b"id,price\n1,2\n", file=file, owner="erp", release=True, dryRun=True)
     browser.open(f"/imports/{job['id']}/columns").click("Preview again", mode="delete")
     assert (browser.status, "cannot go with a snapshot" in browser.text) == (400, True)
+
+
+def test_a_file_can_change_only_some_fields_and_for_an_owner(browser, api, world):
+    api.upsert(item(sku="M", price=10, stock=1))
+    world.clock.advance(SECOND)
+    table = b"sku,name,price,stock\nM,Cup,12,5\n"
+    browser.upload(api, table, mode="sku", fields="prize", owner="my erp")
+    assert (set(browser.problems), bool(browser.page.select("details[open]"))) == ({"fields", "owner"}, True)
+
+    browser.upload(api, table, mode="sku", fields="price, stock,", owner=" erp").click("Correct the columns")
+    assert (browser.fields["fields"], browser.fields["owner"]) == ("price, stock", "erp")
+    browser.click("Preview again", fields="stock").click("Apply 1 change")
+    mug = api.read()
+    assert (mug["name"], mug["price"], mug["stock"], mug["owners"]) == ("Mug", 10, 5, {"stock": "erp"})
+
+
+def test_a_correction_keeps_the_options_that_the_form_cannot_give(browser, api):
+    file, part = {"name": "erp.csv", "system": "erp"}, "/metadata/source/Row, shelf"
+    job = api.imported(b'id,"Row, shelf"\n1,2\n', file=file, dryRun=True, fields=[part], label="Shelves")
+    browser.open(f"/imports/{job['id']}/columns").click("Preview again", currency="EUR").click("Columns and details")
+    assert (browser.all("h1"), f"Currency EUR Only {part}" in browser.text) == (["Shelves"], True)

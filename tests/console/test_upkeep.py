@@ -33,6 +33,11 @@ def test_a_feed_that_removes_items_asks_first(browser, api, origin):
     assert "Mirrors erp, and deletes the rest" in browser.click("Add the feed", agreed="on").text
 
 
+def test_a_feed_can_have_fields_and_an_owner(browser, origin):
+    browser.open("/feeds/new").click("Add the feed", url=origin.url, mode="sku", fields="stock", owner="depot")
+    assert "Only Stock Owner depot" in browser.text
+
+
 def test_a_feed_whose_file_is_held_leads_to_the_review(browser, api, origin):
     api.bulk(item(n, price=10) for n in range(20))
     table = "id,price\n" + "".join(f"{n},1000\n" for n in range(20))

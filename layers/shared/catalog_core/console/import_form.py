@@ -40,6 +40,10 @@ def request_of(form: Form, file_name: str | None = None, maps: Mapping[str, str]
         "file": {**file, "map": dict(maps), "bySku": form["mode"] == "sku"},
         "overwriteNewer": bool(form["overwriteNewer"]),
     }
+    if fields := [name.strip() for name in form["fields"].split(",") if name.strip()]:
+        request["fields"] = fields
+    if owner := form["owner"].strip():
+        request["owner"] = owner
     if form["mode"] in ("archive", "delete"):
         request["snapshot"] = {
             "externalSystem": form["system"],
@@ -51,6 +55,7 @@ def request_of(form: Form, file_name: str | None = None, maps: Mapping[str, str]
 
 def values_of(options: JobOptions, file: ShopFile) -> dict[str, str]:
     values = DEFAULTS | {name: getattr(file.read, name) or "" for name in _READING}
+    values |= {"fields": ", ".join(options.fields or ()), "owner": options.owner or ""}
     if options.overwrite_newer:
         values["overwriteNewer"] = "on"
     if file.read.by_sku:

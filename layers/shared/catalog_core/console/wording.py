@@ -39,6 +39,8 @@ _ADVICE = {
     "--decimal": "“Decimal mark”",
     "--encoding": "“Text encoding”",
     "--format": "“Format”",
+    "--only": "“Only these fields”",
+    "--owner": "“Owner”",
     "--sheet": "“Sheet”",
     "--system": "“System”",
     "--by-sku": "“Update by SKU”",

@@ -96,9 +96,19 @@ def _corrected(job: Job, file: ShopFile, form: Form) -> JobOptions:
     request = import_form.request_of(form, file.name, maps)
     # The form has no field for these, but they must be checked with those that it has.
     request["file"]["replace"] = file.read.replace
-    request |= {"fields": job.options.fields, "owner": job.options.owner, "release": job.options.release}
+    request["release"] = job.options.release
+    if form["fields"] == import_form.values_of(job.options, file)["fields"]:
+        # Not split again, since the name of a part of the metadata may have a comma.
+        request["fields"] = job.options.fields
     asked = options_of(validate(ImportOptions, request))
-    return replace(job.options, file=asked.file, snapshot=asked.snapshot, overwrite_newer=asked.overwrite_newer)
+    return replace(
+        job.options,
+        file=asked.file,
+        snapshot=asked.snapshot,
+        fields=asked.fields,
+        owner=asked.owner,
+        overwrite_newer=asked.overwrite_newer,
+    )
 
 
 def _columns_form(

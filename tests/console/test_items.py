@@ -5,6 +5,7 @@ import pytest
 from catalog_core.base.times import DAY
 from catalog_core.console import wording
 from catalog_core.console.differences import Line, difference
+from catalog_core.console.metadata import changed_leaves, leaves
 from catalog_core.search import reader
 from tests.support.api import item
 from tests.support.origin import file, png
@@ -178,3 +179,15 @@ def test_a_difference_shows_the_part_that_differs():
         Line("source / B", "2", "3"),
         Line("Brand", '{"name":"A"}', '{"name":"A","slug":"a"}'),
     ]
+
+
+def test_metadata_is_shown_leaf_by_leaf():
+    tree = {"a / b": 1, "a": {"b": "", "c": {}, "d": None}}
+    assert leaves(tree) == [("a / b", "1"), ("a / b", ""), ("a / c", "{}"), ("a / d", "null")]
+    assert list(changed_leaves({"a": 1, "b": 2}, {"a": {"c": 1}, "b": 2})) == [("a", "1", None), ("a / c", None, "1")]
+
+
+def test_a_long_key_above_many_values_does_not_swell_the_page(browser, api):
+    api.upsert(item(metadata={"k" * 10_000: {str(n): n for n in range(1002)}}))
+    browser.open(ITEM)
+    assert (len(browser.html) < 300_000, "k / 999 999 Not shown 2 more" in browser.text) == (True, True)

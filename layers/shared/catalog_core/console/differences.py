@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from catalog_core.console.wording import field_text, label, leaves
+from catalog_core.console.metadata import changed_leaves
+from catalog_core.console.wording import field_text, label
 from catalog_core.content.differences import FieldChange
 
 _MAX_LINES = 20
@@ -34,8 +35,7 @@ def difference(fields: Mapping[str, FieldChange], currency: str | None) -> Diffe
 def _lines(name: str, change: FieldChange, currencies: FieldChange) -> Iterator[Line]:
     old, new = change["from"], change["to"]
     if name == "metadata":
-        old, new = leaves(old or {}), leaves(new or {})
-        yield from (Line(path, old.get(path), new.get(path)) for path in old | new if old.get(path) != new.get(path))
+        yield from (Line(leaf.path, leaf.before, leaf.after) for leaf in changed_leaves(old or {}, new or {}))
     elif name == "media":
         pairs = zip_longest(map(_medium_text, old or ()), map(_medium_text, new or ()))
         yield from (Line(f"Picture {at}", was, now) for at, (was, now) in enumerate(pairs, 1) if was != now)

@@ -1,7 +1,7 @@
 """Values as people read them. All of it is plain text, which the templates escape."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -98,17 +98,6 @@ def field_text(value: Any, field: str, currency: str | None = None) -> str:
     return value if isinstance(value, str) else dumps(value).decode()
 
 
-def leaves(tree: Mapping[str, Any], above: str = "") -> dict[str, str]:
-    """Metadata as a list: `{"source": {"Shelf": 4}}` is `source / Shelf`."""
-    found: dict[str, str] = {}
-    for name, value in tree.items():
-        if isinstance(value, dict) and value:
-            found |= leaves(value, f"{above}{name} / ")
-        else:
-            found[above + name] = field_text(value, "metadata")
-    return found
-
-
 def iso_time(at: int | str) -> str:
     return at if isinstance(at, str) else format_time(at)
 
@@ -131,8 +120,5 @@ def sentence(message: object) -> str:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     function.__name__: function
-    for function in (
-        *(label, number, money, counted, file_size, interval),
-        *(field_text, leaves, iso_time, utc_time, sentence),
-    )
+    for function in (label, number, money, counted, file_size, interval, field_text, iso_time, utc_time, sentence)
 }

@@ -10,6 +10,7 @@ from catalog_core.changes.views import ChangeView
 from catalog_core.console.answers import Answer, Page
 from catalog_core.console.covers import in_order, listed
 from catalog_core.console.differences import Difference, difference
+from catalog_core.console.metadata import leaves
 from catalog_core.console.paging import page_query, pager
 from catalog_core.console.routing import Router
 from catalog_core.console.visit import Visit, with_query
@@ -29,6 +30,7 @@ _FILTERS = ("q", "status", "category", "brand", "missing", "tag", "groupId", "gt
 _MOST_IN_A_MENU = 300
 _VARIANTS_SHOWN = 12
 _CHANGES_SHOWN = 10
+_LEAVES_SHOWN = 1000
 
 
 class Entry(NamedTuple):
@@ -72,9 +74,12 @@ def show_item(visit: Visit) -> Answer:
         return Page("item_deleted.html", context | {"history": _entries(history["changes"], None)})
     item = views_with_media(visit.runtime, visit.catalog, [stored])[0]
     group = _group_of(visit, item)
+    metadata = leaves(item.get("metadata", {}))
     context |= {
         "item": item,
         "media": in_order(item),
+        "metadata": metadata[:_LEAVES_SHOWN],
+        "metadata_left_out": len(metadata[_LEAVES_SHOWN:]),
         "history": _entries(history["changes"], item.get("currency")),
         "awaits_history": "cursor" not in visit.query and _is_not_logged_yet(visit, stored, history["changes"]),
         "group": group,

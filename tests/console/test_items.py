@@ -191,3 +191,10 @@ def test_a_long_key_above_many_values_does_not_swell_the_page(browser, api):
     api.upsert(item(metadata={"k" * 10_000: {str(n): n for n in range(1002)}}))
     browser.open(ITEM)
     assert (len(browser.html) < 300_000, "k / 999 999 Not shown 2 more" in browser.text) == (True, True)
+
+
+def test_adding_a_tag_leaves_the_others_whole(browser, api):
+    tags = ["a\nb", "c\N{LINE SEPARATOR}d", "e\x85f"]
+    api.upsert(item(tags=tags))
+    browser.open(EDIT).click("Save", tags=browser.fields["tags"] + "\r\n\r\nnew")
+    assert api.read()["tags"] == [*tags, "new"]

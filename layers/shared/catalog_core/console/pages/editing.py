@@ -38,7 +38,9 @@ def save(visit: Visit) -> Answer:
     typed = {name: form[name] for name in _EDITABLE if name in form and _mark(name, form[name]) != form[f"was-{name}"]}
     if not typed:
         return Redirect(item_path(key), "Nothing was changed.")
-    patch = {name: _value(name, text) for name, text in typed.items()}
+    patch: dict[str, object] = {name: text if text.strip() else None for name, text in typed.items()}
+    if patch.get("tags"):
+        patch["tags"] = _tags_of(typed["tags"], _current(visit))
     try:
         decision = service.patch_item(
             visit.runtime,
@@ -107,7 +109,7 @@ def _form(
 def _texts(item: Mapping[str, Any]) -> dict[str, str]:
     def text(name: str) -> str:
         if name == "tags":
-            return "\n".join(item[name])
+            return "\n".join(map(_tag_line, item[name]))
         if name in MONEY:
             return money(item[name], None).replace(",", "")
         return f"{Decimal(item[name]):f}" if name == "stock" else field_text(item[name], name)
@@ -115,13 +117,23 @@ def _texts(item: Mapping[str, Any]) -> dict[str, str]:
     return {name: text(name) if name in item else "" for name in _EDITABLE}
 
 
-def _value(name: str, text: str) -> object:
-    if not text.strip():
-        return None
-    return text.splitlines() if name == "tags" else text
+def _tag_line(tag: str) -> str:
+    """A tag may have line ends of its own."""
+    return "↵".join(_lines(tag))
+
+
+def _tags_of(text: str, item: ItemView) -> list[str]:
+    """A line that was left as it was shown is the tag as it is stored."""
+    stored = {_tag_line(tag): tag for tag in item.get("tags", ())}
+    return [stored.get(line, line) for line in _lines(text)]
 
 
 def _mark(name: str, text: str) -> str:
-    """Tells whether a field was touched, whatever a browser does to line ends and NUL by itself."""
-    lines = re.split("\r\n|\r|\n", text.replace("\0", "\N{REPLACEMENT CHARACTER}"))
-    return sha256(("" if name in _ONE_LINE else "\n").join(lines).encode()).hexdigest()[:16]
+    """Tells whether a field was touched."""
+    line_end = "" if name in _ONE_LINE else "\n"
+    return sha256(line_end.join(_lines(text)).encode()).hexdigest()[:16]
+
+
+def _lines(text: str) -> list[str]:
+    """The same whatever a browser does to line ends and NUL by itself."""
+    return re.split("\r\n|\r|\n", text.replace("\0", "\N{REPLACEMENT CHARACTER}"))

@@ -6,6 +6,7 @@ from threading import Barrier
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from catalog_core.aws.dynamo import Table
 from catalog_core.base.times import DAY, HOUR, MINUTE, SECOND, parse_time
 from catalog_core.webhooks.deliver import deliver_lane
 from tests.support.api import item
@@ -57,6 +58,22 @@ def test_the_old_secret_signs_the_standard_header_for_24_hours(world, api, origi
     delivery = sent_now(world, api, origin, hook)
     assert [by_the_library(secret, *delivery) for secret in secrets] == [True, old_works]
     assert [by_the_contract(secret, *delivery) for secret in secrets] == [True, False]
+
+
+def test_a_rotation_whose_answer_was_lost_keeps_the_old_secret(world, api, origin, hook, monkeypatch):
+    def lose_the_answer(table, row, condition):
+        monkeypatch.undo()
+        table.put(row, condition)
+        # Another writer, so that the rotation cannot recognise its own revision.
+        api.post(f"{hook['path']}/pause")
+        return False
+
+    world.clock.advance(time.time_ns() // 1000 - world.clock.now())
+    monkeypatch.setattr(Table, "put", lose_the_answer)
+    secrets = [api.post(f"{hook['path']}/rotate-secret").data["secret"], hook["secret"]]
+    api.post(f"{hook['path']}/resume")
+    delivery = sent_now(world, api, origin, hook)
+    assert [by_the_library(secret, *delivery) for secret in secrets] == [True, True]
 
 
 def test_the_whole_retry_schedule_then_a_manual_retry(world, api, origin, hook):

@@ -194,3 +194,10 @@ def after_delivery(webhook: Webhook, status: DeliveryStatus, answer: Answer) -> 
 
 def resumed(webhook: Webhook) -> Webhook:
     return replace(webhook, status="active", exhausted_in_a_row=0)
+
+
+def rotated(webhook: Webhook, secret: str, now: int) -> Webhook:
+    # A write whose answer was lost can be decided again, which must not push the old secret out.
+    if webhook.secret == secret:
+        return webhook
+    return replace(webhook, secret=secret, old_secret=webhook.secret, rotated_at=now)

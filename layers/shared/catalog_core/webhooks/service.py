@@ -75,7 +75,7 @@ def resume_webhook(runtime: Runtime, catalog: str, webhook_id: str) -> Webhook:
 
 def rotate_secret(runtime: Runtime, catalog: str, webhook_id: str) -> str:
     secret, now = new_secret(), runtime.clock.now()
-    _change(runtime, catalog, webhook_id, lambda w: replace(w, secret=secret, old_secret=w.secret, rotated_at=now))
+    _change(runtime, catalog, webhook_id, lambda webhook: rules.rotated(webhook, secret, now))
     return secret
 
 

@@ -17,7 +17,7 @@ from catalog_core.lanes.rules import lane_key
 from catalog_core.lanes.service import lanes_of, wake
 from catalog_core.media.offers import offer_links
 from catalog_core.media.rules import source_key
-from catalog_core.media.store import Reference, set_references, sources_of
+from catalog_core.media.store import Reference, put_or_delete, sources_of
 from catalog_core.storage.record_store import RecordStore, from_row
 
 QUEUES = ("MEDIA", "WEBHOOK", "FEED", "SPLIT", "IMPORT", "SEARCH")
@@ -97,7 +97,7 @@ def _make_missing(runtime: Runtime, page: Sequence[Row]) -> _Made:
     }
     references = RecordStore(runtime.table("MEDIA"), Reference)
     lacking = wanted.keys() - set(references.get_many([reference.key for reference in wanted]))
-    set_references(runtime, dict.fromkeys(lacking, True))
+    put_or_delete(runtime, dict.fromkeys(lacking, True))
     keys = {source_key(reference.catalog, reference.source_id) for reference in wanted}
     absent = keys - {source.key for source in sources_of(runtime).get_many(list(keys))}
     offers: dict[str, list[Link]] = {}
@@ -111,9 +111,9 @@ def _make_missing(runtime: Runtime, page: Sequence[Row]) -> _Made:
 
 def _remove_untrue(runtime: Runtime, references: Sequence[Reference]) -> int:
     untrue = set(references) - _true(runtime, references)
-    set_references(runtime, dict.fromkeys(untrue, False))
+    put_or_delete(runtime, dict.fromkeys(untrue, False))
     # An item may have taken its link back in between.
-    set_references(runtime, dict.fromkeys(_true(runtime, untrue), True))
+    put_or_delete(runtime, dict.fromkeys(_true(runtime, untrue), True))
     return len(untrue)
 
 

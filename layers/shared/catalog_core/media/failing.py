@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from catalog_core.aws.dynamo import Key
 from catalog_core.aws.runtime import Runtime
 from catalog_core.aws.threads import side_by_side
 from catalog_core.base.records import Record
 from catalog_core.media.rules import Source, source_key
-from catalog_core.media.store import count_references_up_to, sources_of
+from catalog_core.media.store import count_references_up_to, put_or_delete, sources_of
 from catalog_core.storage.paging import Page, PageQuery, read_page
-from catalog_core.storage.record_store import RecordStore, to_row
+from catalog_core.storage.record_store import RecordStore
 from catalog_core.stream.batch import RecordChange
 
 
@@ -37,10 +36,7 @@ def mark_failing(runtime: Runtime, changes: Iterable[RecordChange[Source]]) -> N
         for old, new in changes
         if _is_failing(new) or (old and _is_failing(old))
     }
-    runtime.table("MEDIA").write_many(
-        [to_row(mark) for mark, wanted in exists.items() if wanted],
-        [Key(*mark.key) for mark, wanted in exists.items() if not wanted],
-    )
+    put_or_delete(runtime, exists)
 
 
 def list_failing(runtime: Runtime, catalog: str, query: PageQuery, most_counted: int = 1) -> Page[Failing]:

@@ -11,7 +11,7 @@ from catalog_core.lanes.projector import wake_for
 from catalog_core.media.failing import mark_failing
 from catalog_core.media.offers import offer_links
 from catalog_core.media.rules import GIVEN_UP, Source
-from catalog_core.media.store import Reference, set_references
+from catalog_core.media.store import Reference, put_or_delete
 from catalog_core.stream.batch import Batch, ItemChange
 from catalog_core.webhooks.publish import publish
 from catalog_core.webhooks.rules import Event
@@ -47,7 +47,7 @@ def _follow_links(runtime: Runtime, catalog: str, changes: Sequence[ItemChange])
             elif link.sent != before[source_id].sent and (link.signed or before[source_id].signed):
                 resigned_links.append(link)
     # References first: a source that has none is taken off the schedule.
-    set_references(runtime, references)
+    put_or_delete(runtime, references)
     offer_links(runtime, catalog, new_links, resigned_links)
 
 

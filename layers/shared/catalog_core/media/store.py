@@ -1,6 +1,7 @@
 """Sources, and the references that say which items use them."""
 
 from collections.abc import Mapping
+from typing import TypeVar
 
 from catalog_core.aws.dynamo import Key
 from catalog_core.aws.runtime import Runtime
@@ -9,6 +10,8 @@ from catalog_core.base.times import DAY
 from catalog_core.media.rules import Source
 from catalog_core.storage.paging import Page, PageQuery, read_page
 from catalog_core.storage.record_store import RecordStore, to_row
+
+R = TypeVar("R", bound=Record)
 
 
 class Reference(Record, frozen=True, kw_only=True):
@@ -36,10 +39,11 @@ def recheck_interval(runtime: Runtime) -> int:
     return int(float(runtime.settings["MEDIA_RECHECK_DAYS"]) * DAY)
 
 
-def set_references(runtime: Runtime, exists: Mapping[Reference, bool]) -> None:
+def put_or_delete(runtime: Runtime, exists: Mapping[R, bool]) -> None:
+    """For records that say all they have to say by existing, such as references."""
     runtime.table("MEDIA").write_many(
-        [to_row(reference) for reference, wanted in exists.items() if wanted],
-        [Key(*reference.key) for reference, wanted in exists.items() if not wanted],
+        [to_row(record) for record, wanted in exists.items() if wanted],
+        [Key(*record.key) for record, wanted in exists.items() if not wanted],
     )
 
 

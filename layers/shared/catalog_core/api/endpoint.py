@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import ceil
 from types import NoneType
 from typing import Any, get_args
 
@@ -104,7 +105,7 @@ def apply_tier(runtime: Runtime, key: ApiKey, headers: dict[str, str]) -> None:
         headers["X-RateLimit-Remaining"] = str(max(0, usage.limit - usage.used))
         headers["X-RateLimit-Reset"] = str(usage.resets_at // SECOND)
         if usage.used > usage.limit:
-            wait = max(1, -((runtime.clock.now() - usage.resets_at) // SECOND))
+            wait = max(1, ceil((usage.resets_at - runtime.clock.now()) / SECOND))
             raise TooManyRequests(f"The {key.tier} tier allows {usage.limit:,} requests a minute.", wait)
 
 

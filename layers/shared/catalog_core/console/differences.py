@@ -59,9 +59,13 @@ def _shortened(line: Line) -> Line:
     alike = next((at for at, (one, other) in enumerate(zip_longest(before, after)) if one != other), 0)
     is_long = max(len(before), len(after)) > _MAX_TEXT
     start = max(0, alike - _TEXT_BEFORE_DIFFERENCE) if is_long else 0
+    return Line(line.label, _excerpt(line.before, start), _excerpt(line.after, start))
 
-    def part(text: str | None) -> str | None:
-        end = start + _MAX_TEXT
-        return text and "…" * (start > 0) + text[start:end] + "…" * (len(text) > end)
 
-    return Line(line.label, part(line.before), part(line.after))
+def _excerpt(text: str | None, start: int) -> str | None:
+    if not text:
+        return text
+    end = start + _MAX_TEXT
+    opening = "…" if start > 0 else ""
+    closing = "…" if end < len(text) else ""
+    return opening + text[start:end] + closing

@@ -56,8 +56,9 @@ def response_to(call: Call, answer: Answer) -> dict[str, Any]:
     match answer:
         case Page():
             if answer.error:
-                status, _, added = failure(answer.error)
-                headers |= added
+                reply = failure(answer.error)
+                status = reply.status
+                headers |= reply.headers
             headers["Content-Type"] = "text/html; charset=utf-8"
             body = _html(call, answer, status)
         case Redirect():

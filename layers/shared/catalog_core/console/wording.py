@@ -12,6 +12,7 @@ from catalog_core.files.options import OPTION
 
 MONEY = ("price", "compareAtPrice", "cost")
 _UNITS = {"weight": "kg", "width": "cm", "height": "cm", "length": "cm"}
+_MINUTES_IN = {"day": 1440, "hour": 60, "minute": 1}
 _WITHOUT_CENTS = {"BIF", "CLP", "DJF", "GNF", "ISK", "JPY", "KMF", "KRW", "PYG", "RWF", "UGX", "VND", "XAF", "XOF"}
 _LABELS = {
     **{name: name.upper() for name in ("sku", "ncm", "cest", "mpn")},
@@ -78,8 +79,9 @@ def file_size(size: int) -> str:
 
 
 def interval(minutes: int) -> str:
-    unit, length = next(pair for pair in (("day", 1440), ("hour", 60), ("minute", 1)) if minutes % pair[1] == 0)
-    return f"Every {unit if minutes == length else counted(minutes // length, unit)}"
+    unit = next(unit for unit, length in _MINUTES_IN.items() if minutes % length == 0)
+    count = minutes // _MINUTES_IN[unit]
+    return f"Every {unit if count == 1 else counted(count, unit)}"
 
 
 def field_text(value: Any, field: str, currency: str | None = None) -> str:

@@ -55,8 +55,11 @@ class ApiKey(Record, frozen=True, kw_only=True):
 
     def require(self, *scopes: Scope, any_of: bool = False) -> None:
         lacking = [scope for scope in scopes if scope not in self.scopes]
-        if lacking and not (any_of and len(lacking) < len(scopes)):
-            raise Forbidden(f"This needs a key with the scope {(' or ' if any_of else ' and ').join(lacking)}.")
+        has_one = len(lacking) < len(scopes)
+        if not lacking or (any_of and has_one):
+            return
+        conjunction = " or " if any_of else " and "
+        raise Forbidden(f"This needs a key with the scope {conjunction.join(lacking)}.")
 
 
 def sandbox_of(catalog_name: str) -> str:
@@ -76,7 +79,8 @@ def new_key(
         raise InvalidInput.at("catalog", "must be 1 to 63 letters, digits, dots, dashes or underscores")
     if tier is not None and tier not in TIERS:
         raise InvalidInput.at("tier", f"must be one of {', '.join(TIERS)}")
-    if not set(Scope).issuperset(chosen := set(scopes) or set(Scope)):
+    chosen = set(scopes) or set(Scope)
+    if not chosen.issubset(Scope):
         raise InvalidInput.at("scope", f"must be one of {', '.join(Scope)}")
     try:
         name = _key_name(name)

@@ -24,7 +24,7 @@ class _Check:
 
 
 class Progress:
-    """Any thread may begin and end a check. Only the turn's own calls `record`."""
+    """Any thread may begin and end a check. Only the thread that runs the turn calls `record`."""
 
     def __init__(self, sources: RecordStore[Source], turn: Turn[Source]) -> None:
         self._sources = sources
@@ -38,6 +38,7 @@ class Progress:
         self._checks[source.id].ending = ending
 
     def record(self) -> None:
+        """If it fails, its results are dropped. Their sources are then still due, and are checked again."""
         updates: list[Update[Source]] = []
         for check in self._checks.copy().values():
             if check.ending:

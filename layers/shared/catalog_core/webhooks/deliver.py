@@ -82,9 +82,8 @@ class _Sender:
         try:
             with self._http.request("POST", parse_http_url(webhook.url), headers, self._seconds, body) as response:
                 code = response.status_code
-                return Answer(
-                    code, None if 200 <= code < 300 else f"the host answered HTTP {code}", retry_after(response)
-                )
+                refusal = None if 200 <= code < 300 else f"the host answered HTTP {code}"
+                return Answer(code, refusal, retry_after(response))
         except OutboundError as error:
             return Answer(None, str(error))
         except Exception as error:

@@ -75,11 +75,9 @@ class Webhook(Record, frozen=True, kw_only=True):
 
     def secrets(self, now: int) -> list[str]:
         """The newest first."""
-        return (
-            [self.secret, self.old_secret]
-            if self.old_secret and now < self.rotated_at + OLD_SECRET_LIFE
-            else [self.secret]
-        )
+        if self.old_secret and now < self.rotated_at + OLD_SECRET_LIFE:
+            return [self.secret, self.old_secret]
+        return [self.secret]
 
 
 class Delivery(Record, frozen=True, kw_only=True):

@@ -11,7 +11,6 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
 from zipfile import BadZipFile, ZipFile
@@ -20,7 +19,7 @@ from lxml import etree
 
 from catalog_core.files.options import MAX_UNPACKED_BYTES, FileError
 from catalog_core.files.source import TOO_LARGE
-from catalog_core.files.xls_records import filled_cells
+from catalog_core.files.xls_records import Extent, xls_extents
 
 # In cells, of 32 bytes each. Up to the first, a workbook may be as empty as it likes.
 _SMALL_AREA = 4_000_000
@@ -32,15 +31,6 @@ _SHARED_TEXT_USE = re.compile(rb"""\st=["']s["'][^<>]*+>\s*<(?:\w+:)?v>(\d{1,10}
 _END_OF_SHARED_TEXT = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
 _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _BLOCK = 4 * 1024**2
-
-
-@dataclass
-class _Extent:
-    sheet: str
-    rows: int = 0
-    columns: int = 0
-    filled: int = 0
-    text_bytes: int = 0
 
 
 def check_archive(data: bytes) -> Literal["xlsx", "ods"]:
@@ -79,15 +69,11 @@ def check_sheets(data: bytes, sheets: Collection[str]) -> None:
 
 def check_xls(data: bytes) -> None:
     """The library loads every sheet of an xls as it opens, whichever is read."""
-    extents: dict[str, _Extent] = {}
     try:
-        for sheet, row, column, count in filled_cells(data):
-            extent = extents.get(sheet) or extents.setdefault(sheet, _Extent(sheet))
-            extent.rows, extent.columns = max(extent.rows, row), max(extent.columns, column)
-            extent.filled += count
+        extents = xls_extents(data)
     except (ValueError, LookupError, struct.error) as error:
         raise unreadable(error) from None
-    _check(list(extents.values()))
+    _check(extents)
 
 
 @contextmanager
@@ -103,7 +89,7 @@ def unreadable(error: Exception) -> FileError:
     return FileError(f"it cannot be opened as a workbook ({str(error)[:200]}); is it cut off, damaged or locked?")
 
 
-def _check(extents: list[_Extent]) -> None:
+def _check(extents: list[Extent]) -> None:
     area = sum(extent.rows * extent.columns for extent in extents)
     filled = sum(extent.filled for extent in extents)
     if area > max(_SMALL_AREA, min(_LARGEST_AREA, filled * _EMPTY_CELLS_FOR_EACH_FILLED)):
@@ -116,8 +102,8 @@ def _check(extents: list[_Extent]) -> None:
         raise FileError(TOO_LARGE)
 
 
-def _xlsx_extent(sheet: str, xml: bytes, shared_lengths: list[int]) -> _Extent:
-    extent = _Extent(sheet)
+def _xlsx_extent(sheet: str, xml: bytes, shared_lengths: list[int]) -> Extent:
+    extent = Extent(sheet)
     start = 0
     while start < len(xml):
         end = xml.find(b"row>", start + _BLOCK) + 1 or len(xml)
@@ -132,13 +118,13 @@ def _xlsx_extent(sheet: str, xml: bytes, shared_lengths: list[int]) -> _Extent:
     return extent
 
 
-def _ods_extents(archive: ZipFile) -> Iterator[_Extent]:
-    extent, rows = _Extent(""), 0
+def _ods_extents(archive: ZipFile) -> Iterator[Extent]:
+    extent, rows = Extent(""), 0
     for element in _elements(archive, "content.xml", f"{_ODS_TABLE}table", f"{_ODS_TABLE}table-row"):
         if element.tag == f"{_ODS_TABLE}table":
             extent.sheet = element.get(f"{_ODS_TABLE}name", "")
             yield extent
-            extent, rows = _Extent(""), 0
+            extent, rows = Extent(""), 0
             continue
         height, columns = int(element.get(f"{_ODS_TABLE}number-rows-repeated", 1)), 0
         rows += height

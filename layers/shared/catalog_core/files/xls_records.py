@@ -1,11 +1,14 @@
-"""Where the cells of an old Excel workbook (xls) are. The library tells that only after it has laid them all out.
+"""How large the sheets of an old Excel workbook (xls) are. The library tells that only after it has loaded them all.
 
 An xls is a compound file (MS-CFB): a small file system, whose stream "Workbook" is a run of records (MS-XLS).
 olefile is not used for that, since it lets sectors that form a loop pass.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from struct import Struct, iter_unpack, unpack_from
+
+from catalog_core.files.xls_texts import text_sizes
 
 _TWO_NUMBERS = Struct("<HH")
 _LAST_SECTOR = 0xFFFFFFFA  # higher numbers are marks, such as the end of a chain
@@ -13,30 +16,84 @@ _SMALL_STREAM = 4096
 _SMALL_SECTOR = 64
 _ENTRY_BYTES = 128
 
-_PASSWORD, _SHEET, _RUN_OF_NUMBERS = 0x2F, 0x85, 0xBD
-_ONE_CELL = frozenset({0x06, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E})  # formulas, texts, numbers, truths and errors
+_BEGIN, _END, _CONTINUE = 0x809, 0x0A, 0x3C
+_PASSWORD, _SHEET, _SHARED_TEXTS = 0x2F, 0x85, 0xFC
+_SHARED_TEXT_CELL, _RUN_OF_NUMBERS = 0xFD, 0xBD
+# Formulas, texts, numbers, truths and errors.
+_CELLS = frozenset({0x06, 0xD6, 0x203, 0x204, 0x205, 0x27E, _SHARED_TEXT_CELL, _RUN_OF_NUMBERS})
 
 
-def filled_cells(data: bytes) -> Iterator[tuple[str, int, int, int]]:
-    """For each run of filled cells: its sheet, its row and last column (both from 1), and its length.
+@dataclass
+class Extent:
+    """What a sheet of any kind of workbook takes in memory."""
 
-    Raises ValueError, LookupError or struct.error for a damaged file.
-    """
-    stream = _workbook_stream(data)
-    sheets: dict[int, str] = {}  # by where their records start
-    sheet, place = "", 0
-    while place + 4 <= len(stream):
-        sheet = sheets.get(place, sheet)
-        kind, size = _TWO_NUMBERS.unpack_from(stream, place)
-        body, place = place + 4, place + 4 + size
-        if kind in _ONE_CELL or kind == _RUN_OF_NUMBERS:
-            row, column = _TWO_NUMBERS.unpack_from(stream, body)
-            length = 1 if kind in _ONE_CELL else size // 6 - 1
-            yield sheet, row + 1, column + length, length
+    sheet: str
+    rows: int = 0
+    columns: int = 0
+    filled: int = 0
+    text_bytes: int = 0
+
+
+def xls_extents(data: bytes) -> list[Extent]:
+    """Raises ValueError, LookupError or struct.error for a damaged file."""
+    records = _Records(_workbook_stream(data))
+    sheets: list[tuple[str, int]] = []  # each name, and where its records start
+    text_bodies: list[bytes] = []
+    continued = None
+    for kind, body in records.starting_at(0):
+        if kind != _CONTINUE:
+            continued = kind
+        if kind == _SHARED_TEXTS:
+            text_bodies = [body]
+        elif continued == _SHARED_TEXTS:
+            text_bodies.append(body)
         elif kind == _SHEET:
-            sheets[unpack_from("<I", stream, body)[0]] = _sheet_name(stream[body + 6 : place])
+            sheets.append((_sheet_name(body[6:]), unpack_from("<I", body)[0]))
         elif kind == _PASSWORD:
             raise ValueError("it has a password")
+        elif kind == _END:
+            break
+    sizes = text_sizes(text_bodies)
+    return [_extent(name, records.starting_at(start), sizes) for name, start in sheets]
+
+
+class _Records:
+    def __init__(self, stream: bytes) -> None:
+        self._stream = stream
+        # The library loads the same records again for each sheet that leads to them. Twice is let pass.
+        self._allowance = 2 * len(stream)
+
+    def starting_at(self, place: int) -> Iterator[tuple[int, bytes]]:
+        """The kind and the body of each."""
+        stream = self._stream
+        while place + 4 <= len(stream):
+            kind, size = _TWO_NUMBERS.unpack_from(stream, place)
+            self._allowance -= 4 + size
+            if self._allowance < 0:
+                raise ValueError("its sheets overlap")
+            yield kind, stream[place + 4 : place + 4 + size]
+            place += 4 + size
+
+
+def _extent(sheet: str, records: Iterator[tuple[int, bytes]], shared_sizes: Sequence[int]) -> Extent:
+    extent = Extent(sheet)
+    depth = 0  # a chart begins and ends inside its sheet
+    for kind, body in records:
+        if kind in _CELLS:
+            row, column = _TWO_NUMBERS.unpack_from(body)
+            length = len(body) // 6 - 1 if kind == _RUN_OF_NUMBERS else 1
+            extent.rows = max(extent.rows, row + 1)
+            extent.columns = max(extent.columns, column + length)
+            extent.filled += length
+            if kind == _SHARED_TEXT_CELL and (index := unpack_from("<I", body, 6)[0]) < len(shared_sizes):
+                extent.text_bytes += shared_sizes[index]
+        elif kind == _BEGIN:
+            depth += 1
+        elif kind == _END:
+            depth -= 1
+            if depth <= 0:
+                break
+    return extent
 
 
 def _sheet_name(field: bytes) -> str:

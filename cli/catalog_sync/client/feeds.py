@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from typing import Literal, Unpack, cast
-from uuid import uuid4
 
 from catalog_sync.client.import_options import ImportOptions, request_of
 from catalog_sync.client.models import FeedDeleted, FeedView
@@ -28,8 +27,7 @@ class Feeds:
     ) -> FeedView:
         """The first run is at `start_at`, or at once. `options` are those of an import."""
         body = _body(url, every_minutes, start_at, headers, options)
-        key = idempotency_key or str(uuid4())
-        return cast(FeedView, self._transport.call("POST", "/feeds", body, idempotency_key=key))
+        return cast(FeedView, self._transport.create("/feeds", body, idempotency_key))
 
     def get(self, feed_id: str) -> FeedView:
         return cast(FeedView, self._transport.call("GET", _path(feed_id)))

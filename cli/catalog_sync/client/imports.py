@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import Any, Unpack, cast
-from uuid import uuid4
 
 from catalog_sync.client.errors import ApiError, Unsendable
 from catalog_sync.client.import_options import JobOptions, request_of
@@ -77,8 +76,7 @@ class Imports:
 
     def undo(self, job_id: str, *, dry_run: bool = False, idempotency_key: str | None = None) -> JobView:
         """Takes back what a job did, and spares later changes. Gives the new job, started."""
-        path, key = f"{_path(job_id)}/undo", idempotency_key or str(uuid4())
-        return cast(JobView, self._transport.call("POST", path, {"dryRun": dry_run}, idempotency_key=key))
+        return cast(JobView, self._transport.create(f"{_path(job_id)}/undo", {"dryRun": dry_run}, idempotency_key))
 
     def get(self, job_id: str) -> JobView:
         return cast(JobView, self._transport.call("GET", _path(job_id)))
@@ -119,8 +117,7 @@ class Imports:
         return entries(self._transport, "/imports", "imports")
 
     def _create(self, request: dict[str, Any], idempotency_key: str | None = None) -> Upload:
-        key = idempotency_key or str(uuid4())
-        return cast(Upload, self._transport.call("POST", "/imports", given(request), idempotency_key=key))
+        return cast(Upload, self._transport.create("/imports", given(request), idempotency_key))
 
     def _start_if_room(self, job_id: str) -> JobView:
         try:

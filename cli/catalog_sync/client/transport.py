@@ -7,6 +7,7 @@ from datetime import datetime
 from ipaddress import ip_address
 from typing import IO, Any
 from urllib.parse import quote, urlencode, urlsplit
+from uuid import uuid4
 
 import requests
 from msgspec import DecodeError
@@ -63,6 +64,10 @@ class Transport:
         return self.retries.run(
             lambda: _data(self._send(method, url, content, headers, self._with_key), self.url, decode), repeatable
         )
+
+    def create(self, path: str, body: object, idempotency_key: str | None) -> Any:
+        """A POST that makes one thing, however often it is retried. Without a key, each call gets a new one."""
+        return self.call("POST", path, body, idempotency_key=idempotency_key or str(uuid4()))
 
     def delete(self, path: str, deleted: object, **options: Any) -> Any:
         """`deleted` stands for the answer where that was lost, and the retry finds nothing left."""

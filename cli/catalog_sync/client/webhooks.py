@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from typing import cast
-from uuid import uuid4
 
 from catalog_sync.client.models import DeliveryView, NewWebhook, WebhookDeleted, WebhookView
 from catalog_sync.client.paging import entries
@@ -26,8 +25,7 @@ class Webhooks:
         """Only this answer has the `secret`."""
         types = [events] if isinstance(events, str) else [*events]
         body = given({"url": url, "events": types, "description": description})
-        key = idempotency_key or str(uuid4())
-        return cast(NewWebhook, self._transport.call("POST", "/webhooks", body, idempotency_key=key))
+        return cast(NewWebhook, self._transport.create("/webhooks", body, idempotency_key))
 
     def get(self, webhook_id: str) -> WebhookView:
         return cast(WebhookView, self._transport.call("GET", _path(webhook_id)))

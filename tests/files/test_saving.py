@@ -5,12 +5,14 @@ import gzip
 import io
 from datetime import date
 from itertools import groupby
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from catalog_core.files import workbook
 from catalog_core.files.options import FileError, WrongOption
 from tests.files.reading import TABLES, WITH_DECIMAL_COMMA, as_csv, as_xlsx, sample, sample_rows, typed
 
@@ -131,6 +133,21 @@ def test_a_cell_that_is_merged_downwards_is_on_each_of_its_rows(read):
     book.active.merge_cells("C2:C3")
     book.save(saved := io.BytesIO())
     assert read(saved.getvalue()).field("brand") == ["Acme", "Acme", None]
+
+
+def test_merges_that_overlap_reach_as_far_as_the_longest():
+    sheet = SimpleNamespace(start=(0, 0), iter_rows=lambda **_: iter([["a"], ["b"], [""], [""], ["c"], [""]]))
+    merged = [((0, 0), (2, 0)), ((0, 0), (1, 0)), ((1, 0), (3, 0)), ((2, 0), (2, 0)), ((0, 5), (9, 5))]
+    assert [row.cells for row in workbook._rows(sheet, merged)] == [["a"], ["a"], ["a"], ["a"], ["c"], [""]]
+
+
+@pytest.mark.parametrize("days", [7891234567895, -1e15])
+def test_a_number_that_is_formatted_as_an_impossible_duration_is_a_refusal(read, days):
+    book = openpyxl.load_workbook(io.BytesIO(as_xlsx(A=[["id", "name", "time"], [1, "A", 1], [2, "B", days]])))
+    book.active["C3"].number_format = "[h]:mm"
+    book.save(saved := io.BytesIO())
+    with pytest.raises(FileError, match='row 3 of the sheet "A" has a number that is too large for a date or a time'):
+        read(saved.getvalue())
 
 
 def test_the_sheet_with_the_products_is_found_or_chosen(read):

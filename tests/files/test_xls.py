@@ -171,3 +171,15 @@ def test_the_size_check_refuses_damage_and_never_crashes_on_it():
             damaged[place] = chance.randrange(256)
         with suppress(FileError):
             workbook_size.check_xls(bytes(damaged))
+
+
+def test_damage_on_which_the_library_panics_is_a_refusal(read):
+    cut_off_merges = record(0xE5, pack("<H", 9))
+    with pytest.raises(FileError, match="cut off, damaged or locked"):
+        read(as_xls(Products=PRODUCTS | {(2, 0): cut_off_merges}))
+
+
+@pytest.mark.parametrize("number", ["INF", "-INF", "NAN"])
+def test_a_number_that_is_not_finite_fails_its_row(read, number):
+    result = read(as_xls(Products=PRODUCTS | {(1, 2): float(number)}))
+    assert result.errors == [f'row 2, column "price": "{number}" is not a number']

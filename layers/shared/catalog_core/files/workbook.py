@@ -6,12 +6,21 @@ from collections.abc import Iterator, Sequence
 from datetime import date, time, timedelta
 from decimal import Decimal
 from functools import partial
+from math import isfinite
+from typing import NamedTuple
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from catalog_core.files.cells import DateCell, Grid, NumberCell, Row, as_cell
-from catalog_core.files.options import WrongOption
+from catalog_core.files.options import FileError, WrongOption
 from catalog_core.files.workbook_size import check_archive, check_sheets, check_xls, unreadable
+
+
+class _Carried(NamedTuple):
+    """A cell that is merged downwards. It is stored once, and meant for each of its rows."""
+
+    cell: str
+    bottom: int
 
 
 def sheet_grids(data: bytes, wanted: str | None) -> list[Grid]:
@@ -31,8 +40,10 @@ def sheet_grids(data: bytes, wanted: str | None) -> list[Grid]:
         if is_zip and not is_ods:
             check_sheets(data, names)
         sheets = [book.get_sheet_by_name(name, load_merged_cells=not is_ods) for name in names]
-    except CalamineError as error:
-        raise unreadable(error) from None
+    except BaseException as error:
+        if isinstance(error, CalamineError) or _is_panic(error):
+            raise unreadable(error) from None
+        raise
     return [
         Grid(partial(_rows, sheet, [] if is_ods else sheet.merged_cell_ranges), sheet.name)
         for sheet in sheets
@@ -43,19 +54,40 @@ def sheet_grids(data: bytes, wanted: str | None) -> list[Grid]:
 def _rows(sheet: CalamineSheet, merged: Sequence[tuple[tuple[int, int], tuple[int, int]]]) -> Iterator[Row]:
     # The library leaves out empty columns on the left, which would shift the column numbers in messages.
     margin = [""] * (sheet.start[1] if sheet.start else 0)
-    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
-    # A cell that is merged downwards is stored once, and meant for each of its rows.
     spans = defaultdict(list)
     for (top, column), (bottom, _) in merged:
         spans[top].append((column, bottom))
-    carried: list[tuple[int, int, str]] = []
-    for index, values in enumerate(rows):
+    # By column, so that merges which overlap cost a row no more than its width.
+    carried: dict[int, _Carried] = {}
+    for index, values in enumerate(_values(sheet)):
         cells = margin + [_text(value) if value != "" else "" for value in values]
-        carried = [span for span in carried if span[1] >= index]
-        for column, _, cell in carried:
-            cells[column] = cell
-        carried += [(column, bottom, cells[column]) for column, bottom in spans.get(index, ()) if column < len(cells)]
+        carried = {column: above for column, above in carried.items() if above.bottom >= index}
+        for column, above in carried.items():
+            cells[column] = above.cell
+        for column, bottom in spans.get(index, ()):
+            if column < len(cells) and (column not in carried or bottom > carried[column].bottom):
+                carried[column] = _Carried(cells[column], bottom)
         yield Row(index + 1, cells)
+
+
+def _values(sheet: CalamineSheet) -> Iterator[Sequence[object]]:
+    number = 1
+    try:
+        for values in sheet.iter_rows(preserve_errors=True):
+            yield values
+            number += 1
+    except BaseException as error:
+        if isinstance(error, OverflowError) or _is_panic(error):
+            raise FileError(
+                f'row {number} of the sheet "{sheet.name}" has a number that is too large for a date or a time; '
+                "format its cell as a number or as text"
+            ) from None
+        raise
+
+
+def _is_panic(error: BaseException) -> bool:
+    """How the library, which is Rust, fails unforeseen. That is no Exception, and cannot be imported."""
+    return type(error).__name__ == "PanicException"
 
 
 def _text(value: object) -> str:
@@ -66,6 +98,8 @@ def _text(value: object) -> str:
     if isinstance(value, int | float):
         # A sheet keeps 15 digits. A longer whole number has lost some, and the exponent says so.
         digits = f"{value:.15G}"
+        if not isfinite(value):
+            return digits
         return NumberCell(f"{Decimal(digits):f}" if "E-" in digits else digits)
     if isinstance(value, date | time | timedelta):
         return DateCell(value)

@@ -85,7 +85,7 @@ def _archive(data: bytes) -> Iterator[ZipFile]:
         raise unreadable(error) from None
 
 
-def unreadable(error: Exception) -> FileError:
+def unreadable(error: BaseException) -> FileError:
     return FileError(f"it cannot be opened as a workbook ({str(error)[:200]}); is it cut off, damaged or locked?")
 
 

@@ -175,3 +175,17 @@ def test_the_sheet_with_the_products_is_found_or_chosen(read):
 def test_a_file_that_cannot_be_read_says_why(read, content, cause):
     with pytest.raises(FileError, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id,sku,name\n"=""""",MUG,Mug\n',
+        'id,sku,name\n"="" """,MUG,Mug\n',
+        'ID,SKU,Name,Published,Regular price\n"=""""",MUG,Mug,1,5\n',
+        "externalSystem,externalId,sku,name,metadata (JSON)\nshop,json:null,MUG,Mug,\n",
+    ],
+)
+def test_a_key_that_is_blank_inside_its_guard_fails_and_is_not_matched_by_sku(read, content):
+    (error,) = read(content).errors
+    assert error.endswith("is blank, and it is the item's key")

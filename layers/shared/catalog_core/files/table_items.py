@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from catalog_core.base.validation import is_blank
 from catalog_core.files.cells import Row, quoted
 from catalog_core.files.coverage import Coverage
 from catalog_core.files.draft import Draft
 from catalog_core.files.entries import Entry, EntryMaker, RowError
-from catalog_core.files.formats.base import Format
+from catalog_core.files.formats.base import BLANK_KEY, Format
 from catalog_core.files.options import NEEDS_SYSTEM, FileError, WrongOption
 from catalog_core.files.repeats import RepeatedKeys, RepeatedSkus
 
@@ -96,6 +97,9 @@ class _Reading:
             self._keep_other_cells(draft)
         if draft.errors and all(error.column in self._left_out for error in draft.errors):
             self._only_update(draft)
+        if not (draft.errors or self._form.options.by_sku) and is_blank(draft.payload.get("externalId")):
+            # Its cell is filled, with such as ="". An import would match the row by its SKU, in any system.
+            draft.refuse(self._form.key_column(Row(draft.row, draft.own_cells)), BLANK_KEY)
         if draft.errors:
             return self._maker.failed(draft.row, draft.payload, draft.errors, self._coverage.usual)
         return self._maker.entry(draft.row, draft.payload, self._coverage.of(draft))

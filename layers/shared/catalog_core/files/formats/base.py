@@ -17,6 +17,7 @@ from catalog_core.files.prices import Prices
 from catalog_core.files.table import Table
 from catalog_core.files.vocabulary import Vocabulary
 
+BLANK_KEY = "is blank, and it is the item's key"
 _FORMATTED_NUMBER = re.compile(r"\d+[.,]00?|[1-9]\d{0,2}(?:[., ]\d{3})+")
 _LONGEST_PLACEHOLDER = 4
 # For `usual_marks`. Few prices have three decimals, so 15.990 is left to its column.
@@ -149,7 +150,7 @@ class Format:
     def put_key(self, draft: Draft, row: Row) -> None:
         index = self.key_column(row)
         if not row.cells[index]:
-            draft.refuse(index, "is blank, and it is the item's key")
+            draft.refuse(index, BLANK_KEY)
         elif self.options.by_sku:
             draft.take("externalId")
         else:

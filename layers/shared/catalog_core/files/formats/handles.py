@@ -10,7 +10,7 @@ from typing import ClassVar
 from catalog_core.files import values
 from catalog_core.files.cells import Row
 from catalog_core.files.draft import Draft, Read
-from catalog_core.files.formats.base import Format
+from catalog_core.files.formats.base import BLANK_KEY, Format
 from catalog_core.files.options import ReadOptions, WrongOption
 from catalog_core.files.table import Table
 from catalog_core.files.words import fold
@@ -128,7 +128,7 @@ class ByHandle(Format):
             draft.take("externalId")
             draft.payload["externalId"] = str(key)
         else:
-            draft.refuse(self._key_parts[0], "is blank, and it is the item's key")
+            draft.refuse(self._key_parts[0], BLANK_KEY)
 
     def refused(self, row: Row, message: str) -> Draft:
         draft = self.new_draft(row)

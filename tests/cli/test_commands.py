@@ -275,3 +275,12 @@ def test_a_wrong_option_of_a_feed_is_named(cli, origin, wrong):
     result = cli("feeds", "create", origin.url, *wrong)
     assert (result.exit_code, result.stderr.startswith(f"error: {wrong[0]}")) == (2, True), result.stderr
     assert "s3cr3t" not in result.stderr
+
+
+@pytest.mark.parametrize("content", [b"", b"[]", b'{"port": "x"}', b'{"apiKey": "\xff"}'])
+@pytest.mark.parametrize(("command", "name"), [("export", "local.json"), ("serve", "settings.json")])
+def test_a_damaged_file_of_the_data_folder_is_named(run, command, name, content):
+    Path(name).write_bytes(content)
+    result = run(command, "--data", ".")
+    assert result.exit_code != 0
+    assert re.match(f"error: .*{name}", result.stderr)

@@ -38,6 +38,10 @@ def running_stack(folder: Path) -> Address:
         return Address(**json.loads((folder / RUNNING).read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
         raise LocalStackError(f"No local stack is running in {folder}. Start one with `catalog-sync serve`.") from None
+    except OSError as error:
+        raise LocalStackError(f"Cannot read {folder / RUNNING}: {error.strerror}.") from None
+    except (ValueError, TypeError):
+        raise LocalStackError(f"{folder / RUNNING} is damaged. `catalog-sync serve` writes it anew.") from None
 
 
 def private(name: str, flags: int) -> int:

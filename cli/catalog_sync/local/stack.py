@@ -1,7 +1,6 @@
 """Runs the whole application on this machine: starts the emulator, deploys the template to it, and stops it."""
 
 import fcntl
-import json
 import os
 import signal
 import socket
@@ -11,8 +10,9 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event, Thread
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+import msgspec
 from botocore.exceptions import BotoCoreError
 
 from catalog_core.api.request import BASE_PATH
@@ -46,6 +46,13 @@ class LocalStack(NamedTuple):
     process: "subprocess.Popen[str]"
 
 
+class _Settings(msgspec.Struct, rename="camel"):
+    """What settings.json keeps from one start to the next."""
+
+    port: Annotated[int, msgspec.Meta(ge=1, le=65535)] = DEFAULT_PORT
+    api_key: str | None = None
+
+
 def _to_stderr(line: str) -> None:
     print(line, file=sys.stderr)
 
@@ -64,24 +71,33 @@ def local_stack(
     """
     with _holding(folder):
         remembered = folder / "settings.json"
-        last = json.loads(remembered.read_bytes()) if remembered.exists() else {}
-        port = last.get("port", DEFAULT_PORT) if port is None else port or free_port()
+        has_run_before = remembered.exists()
+        last = _read_settings(remembered) if has_run_before else _Settings()
+        port = last.port if port is None else port or free_port()
         with emulator_process(folder, port, emulator, tell=tell) as process:
             endpoint = f"http://127.0.0.1:{port}"
             session = LocalSession(endpoint)
             try:
                 deploy(session, parameters)
                 runtime = stack_runtime(session, STACK)
-                if last:
+                if has_run_before:
                     end_leases(runtime)
                     _run_schedules(session)
-                key = _working_key(runtime, last.get("apiKey"))
+                key = _working_key(runtime, last.api_key)
                 address = Address(endpoint + BASE_PATH, key, endpoint, f"{endpoint}/console")
-                write_private(remembered, {"port": port, "apiKey": key})
+                write_private(remembered, msgspec.to_builtins(_Settings(port=port, api_key=key)))
                 write_private(folder / RUNNING, address._asdict())
             except (OSError, BotoCoreError, Unavailable) as error:
                 raise LocalStackError(f"The local stack did not start: {error} See {folder / LOG}.") from error
             yield LocalStack(address, runtime, process)
+
+
+def _read_settings(path: Path) -> _Settings:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=_Settings)
+    except (OSError, ValueError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise LocalStackError(f"Cannot read {path}: {reason}. Mend it, or delete it to get a new API key.") from None
 
 
 def _run_schedules(session: LocalSession) -> None:

@@ -1,9 +1,11 @@
 """The `catalog-sync` command. A command imports what is heavy only when it runs, so that `--help` is quick."""
 
 import sys
+from contextlib import suppress
 
 import typer
 
+from catalog_sync import terminal
 from catalog_sync.commands import catalogs, feeds, imports, items, keys, media, webhooks
 from catalog_sync.commands.changes import changes
 from catalog_sync.commands.console import console
@@ -43,4 +45,11 @@ app.command()(repair)
 def main() -> None:
     # A product's name may be in a script that the terminal's encoding lacks.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    app()
+    try:
+        app()
+    except OSError as error:
+        # Such as a full disk. Python would try again at its exit to write what the output still holds.
+        with suppress(OSError):
+            sys.stdout.close()
+        reason = error.strerror or type(error).__name__
+        terminal.fail(f"{error.filename}: {reason}" if error.filename else reason)

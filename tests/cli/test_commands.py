@@ -284,3 +284,11 @@ def test_a_damaged_file_of_the_data_folder_is_named(run, command, name, content)
     result = run(command, "--data", ".")
     assert result.exit_code != 0
     assert re.match(f"error: .*{name}", result.stderr)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_output_to_a_full_disk_fails_in_one_line(tmp_path):
+    (tmp_path / "a.jsonl").write_text(json.dumps(item()))
+    with open("/dev/full", "wb") as full:
+        ended = subprocess.run([PROGRAM, "convert", tmp_path / "a.jsonl"], stdout=full, stderr=subprocess.PIPE)
+    assert (ended.returncode, ended.stderr) == (1, b"error: No space left on device\n")

@@ -22,10 +22,23 @@ def convert(
 
     Example: catalog-sync convert products_export.csv --system shopify --currency USD > items.jsonl
     """
-    from catalog_core.files.options import FileError, place
+    from catalog_core.files.options import FileError, ReadOptions, WrongOption, checked_options, place
     from catalog_core.files.reader import CatalogFile, read_file
 
-    options = file_options.read_options(system, file_format, currency, decimal, maps, sheet, encoding, by_sku)
+    given = ReadOptions(
+        system=system,
+        format=file_format,
+        currency=currency,
+        decimal=decimal,
+        maps=file_options.parse_maps(maps or []),
+        sheet=sheet,
+        encoding=encoding,
+        by_sku=by_sku,
+    )
+    try:
+        options = checked_options(given)
+    except WrongOption as error:
+        terminal.fail(error, terminal.Exit.WRONG_USE)
     counts: Counter[str] = Counter()
 
     def good_lines(catalog: CatalogFile) -> Iterator[bytes]:
@@ -39,8 +52,10 @@ def convert(
     try:
         catalog = read_file(file, options)
         terminal.json_lines(good_lines(catalog))
+    except WrongOption as error:
+        terminal.fail(f"{file}: {error}", terminal.Exit.WRONG_USE)
     except FileError as error:
-        file_options.refuse_file(file, error)
+        terminal.fail(f"{file}: {error}")
     for warning in catalog.warnings.messages():
         terminal.warn(warning)
     failures = f", {counts['failed']:,} failed" if counts["failed"] else ""

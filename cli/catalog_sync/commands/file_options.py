@@ -1,14 +1,11 @@
 """The options of the commands that read a file. Each is a field of `files.options.ReadOptions`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import Annotated
 
 import typer
 
 from catalog_sync import terminal
-
-if TYPE_CHECKING:
-    from catalog_core.files.options import ReadOptions
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, Excel, XML, JSON or JSON Lines file of products.")]
 System = Annotated[
@@ -41,29 +38,6 @@ BySku = Annotated[bool, typer.Option("--by-sku", help="Match items by the SKU co
 Replace = Annotated[bool, typer.Option("--replace", help="Also clear the fields that the table has no column for.")]
 
 
-def read_options(
-    system: str | None = None,
-    file_format: str | None = None,
-    currency: str | None = None,
-    decimal: str | None = None,
-    maps: list[str] | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    by_sku: bool = False,
-    replace: bool = False,
-) -> "ReadOptions":
-    """The checked options. Ends the command if one is wrong."""
-    from catalog_core.files.options import ReadOptions, WrongOption, checked_options
-
-    given = ReadOptions(
-        system, file_format, currency, decimal, parse_maps(maps or []), sheet, encoding, by_sku, replace
-    )
-    try:
-        return checked_options(given)
-    except WrongOption as error:
-        terminal.fail(str(error), terminal.Exit.WRONG_USE)
-
-
 def parse_maps(maps: list[str]) -> dict[str, str]:
     parsed: dict[str, str] = {}
     for given in maps:
@@ -74,12 +48,3 @@ def parse_maps(maps: list[str]) -> dict[str, str]:
         if parsed.setdefault(column, field) != field:
             terminal.fail(f'--map: the column "{column}" is given twice', terminal.Exit.WRONG_USE)
     return parsed
-
-
-def refuse_file(file: Path, error: Exception) -> NoReturn:
-    """Ends the command for a FileError."""
-    from catalog_core.files.options import WrongOption
-
-    terminal.fail(
-        f"{file}: {error}", terminal.Exit.WRONG_USE if isinstance(error, WrongOption) else terminal.Exit.FAILED
-    )

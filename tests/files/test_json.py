@@ -93,6 +93,12 @@ def test_the_mapper_refuses_other_bodies(body):
         shopify_items(body)
 
 
+@pytest.mark.parametrize("shared", [{"images": [{"src": "https://a.example/1"}] * 1100}, {"tags": "a," * 1100}])
+def test_a_product_that_would_multiply_past_shopifys_limits_is_refused(shared):
+    with pytest.raises(ValueError, match="1,000 variants that each get 1,100 images and tags"):
+        shopify_items({"id": 1, "variants": [{"id": n} for n in range(1000)]} | shared)
+
+
 def test_a_list_a_wrapper_and_a_webhook_body_are_alike(read, product):
     for document in ([product], {"product": product}, product):
         assert read(json.dumps(document, indent=1), "a.json").hashes == sample("shopify.json").hashes

@@ -10,6 +10,9 @@ from catalog_core.files.repeats import RepeatedSkus
 
 Json = Mapping[str, Any]
 
+# Each variant gets a copy of its product's images and tags. Shopify allows 2,048 variants, and 250 of each.
+_MAX_COPIES = 2048 * 500
+
 # A key of the body, and what it speaks for.
 _PRODUCT_COVERS = {
     "id": ("/metadata/source/product_id",),
@@ -69,7 +72,16 @@ def variant_items(product: Json, system: str, currency: str | None) -> list[Part
     """Of the variants that the body details, with their SKUs as they are."""
     if not isinstance(product, Mapping) or not _objects(product, "variants"):
         raise ValueError('must be a Shopify product with a list of "variants"')
+    _check_size(product)
     return [_item(product, variant, system, currency) for variant in product["variants"]]
+
+
+def _check_size(product: Json) -> None:
+    tags = product.get("tags")
+    tag_count = len(tags) if isinstance(tags, list) else _text(tags).count(",")
+    variants, shared = len(product["variants"]), len(_objects(product, "images")) + tag_count
+    if variants * shared > _MAX_COPIES:
+        raise ValueError(f"has {variants:,} variants that each get {shared:,} images and tags, which is too many")
 
 
 def missing_variants(product: Json) -> list[str]:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from catalog_core.lanes.rules import Lane, lane_key
+from catalog_core.lanes.rules import SCHEDULE, Lane, lane_key
 from catalog_core.lanes.service import lanes_of
 from catalog_core.storage.record_store import Update
 
@@ -51,3 +51,17 @@ def test_a_batch_whose_answer_was_lost_changes_each_once(world):
 
     world.before_call = send_twice
     assert [lane.woken_at for lane in lanes.settle_many([Update(lane.key, lane, one_more) for lane in known])] == [1, 1]
+
+
+def test_a_record_that_moves_to_a_later_page_of_the_index_is_due_once(world, monkeypatch):
+    monkeypatch.setattr("catalog_core.storage.record_store._INDEX_PAGE", 2)
+    lanes, start = lanes_of(world.runtime), world.clock.now() - 100
+    lanes.put_many([replace(new_lane(name), due_at=start + at) for at, name in enumerate("abc")])
+
+    def move_after_the_first_page(call):
+        if "ExclusiveStartKey" in call.params:
+            world.before_call = lambda call: None
+            lanes.change(lanes.get(lane_key("a")), lambda lane: replace(lane, due_at=start + 50))
+
+    world.before_call = move_after_the_first_page
+    assert [lane.name for lane in lanes.due(SCHEDULE)] == ["b", "c", "a"]

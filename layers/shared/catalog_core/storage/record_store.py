@@ -1,6 +1,6 @@
 """Keeps records in a table, and changes them by reading, deciding, and writing on the revision that was read."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
@@ -66,6 +66,15 @@ def revised(record: R) -> R:
     return msgspec.structs.replace(record, rev=new_revision())
 
 
+def _distinct(keys: Iterable[Key]) -> Iterator[Key]:
+    """A record whose time moves while an index is read can be on two of its pages."""
+    seen: set[Key] = set()
+    for key in keys:
+        if key not in seen:
+            seen.add(key)
+            yield key
+
+
 class RecordStore(Generic[R]):
     def __init__(self, table: Table, model: type[R]) -> None:
         self.table = table
@@ -111,7 +120,10 @@ class RecordStore(Generic[R]):
         self.table.write_many([], [Key(*record.key)])
 
     def settle(self, key: tuple[str, str], known: R | None, decide: Callable[[R | None], R | None]) -> R | None:
-        """Stores what `decide` makes of the record, and returns it. `known` is a guess that saves a read."""
+        """Stores what `decide` makes of the record, and returns it. `known` is a guess that saves a read.
+
+        If the answer to a write is lost and another writer follows it, `decide` meets its own change again.
+        """
         tried: R | None = None
         for _ in tries(self._clock, 20):
             if tried:
@@ -158,7 +170,7 @@ class RecordStore(Generic[R]):
     def due(self, lane: str, skip: Callable[[tuple[str, str], int], bool] = lambda key, at: False) -> Iterator[R]:
         """The lane's records that are due. The index lags, so each is read again from the table."""
         now = self._clock.now()
-        keys = (key for key, at in self.table.due(lane, now, _INDEX_PAGE) if not skip(key, at))
+        keys = _distinct(key for key, at in self.table.due(lane, now, _INDEX_PAGE) if not skip(key, at))
         while batch := list(islice(keys, 100)):
             records = [from_row(row, self._model) for row in self.table.get_many(batch)]
             yield from sorted((r for r in records if r.due and r.due.at <= now), key=lambda r: r.due or ())

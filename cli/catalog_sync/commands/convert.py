@@ -18,7 +18,7 @@ def convert(
     encoding: file_options.Encoding = None,
     by_sku: file_options.BySku = False,
 ) -> None:
-    """Print a file's products as the JSON Lines that push would send. Needs no server.
+    """Print a file's products as JSON Lines, the way that push reads them. Needs no server.
 
     Example: catalog-sync convert products_export.csv --system shopify --currency USD > items.jsonl
     """

@@ -14,7 +14,7 @@ def repair(
     stack: Stack = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the counts as one JSON object.")] = False,
 ) -> None:
-    """Replay dead letters and set-aside changes, and make any media source or reference that the items lack.
+    """Replay dead letters and set-aside changes, and add what the change log or the images of items lack.
 
     It reads every item, and is safe at any time. Example: catalog-sync repair --stack catalog-sync
     """

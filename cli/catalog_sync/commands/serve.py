@@ -18,7 +18,7 @@ def serve(
     ] = None,
     data: Annotated[Path, typer.Option(help="The folder that keeps the data.")] = DEFAULT_FOLDER,
     outbound: Annotated[
-        str, typer.Option(help="What images and webhooks may reach: 'public', names and networks, with commas.")
+        str, typer.Option(help="What images, feeds and webhooks may reach: 'public', names and networks, with commas.")
     ] = "public",
 ) -> None:
     """Run the whole stack on 127.0.0.1 until Ctrl-C. It needs no Docker and no AWS account.

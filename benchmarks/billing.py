@@ -4,6 +4,9 @@ from collections import Counter
 from math import ceil
 from typing import Any
 
+# A row that waits in a lane is in the index too, from which it is later removed.
+_INDEX_UNITS = 2
+
 
 def units(operation: str, request: dict[str, Any], answer: dict[str, Any]) -> Counter[str]:
     reads = writes = 0.0
@@ -12,7 +15,7 @@ def units(operation: str, request: dict[str, Any], answer: dict[str, Any]) -> Co
     elif operation == "TransactWriteItems":
         writes = sum(_write(step, 2) for action in request["TransactItems"] for step in action.values())
     elif operation == "BatchExecuteStatement":
-        writes = sum(_statement(statement["Parameters"]) for statement in request["Statements"])
+        writes = sum(_statement(statement) for statement in request["Statements"])
     elif operation == "BatchWriteItem":
         actions = [action for table in request["RequestItems"].values() for action in table]
         writes = sum(_write(step) for action in actions for step in action.values())
@@ -33,13 +36,14 @@ def _read(size: int) -> int:
 
 def _write(step: dict[str, Any], price: int = 1) -> int:
     row = step.get("Item", {})
-    # A row that waits in a lane is in the index too, from which it is later removed.
-    return price * max(1, ceil(row_bytes(row) / 1024)) + 2 * ("lane" in row)
+    return price * max(1, ceil(row_bytes(row) / 1024)) + _INDEX_UNITS * ("lane" in row)
 
 
-def _statement(values: list[dict[str, Any]]) -> int:
+def _statement(statement: dict[str, Any]) -> int:
     """It sets every attribute of its row. Their names take about what the revision in its condition does."""
-    return ceil(sum(_value_size(*next(iter(value.items()))) for value in values) / 1024)
+    size = sum(_value_size(*next(iter(value.items()))) for value in statement["Parameters"])
+    sets_lane = "'lane':?" in statement["Statement"] or '"lane"=?' in statement["Statement"]
+    return ceil(size / 1024) + _INDEX_UNITS * sets_lane
 
 
 def row_bytes(row: dict[str, Any]) -> int:

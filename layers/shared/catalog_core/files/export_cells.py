@@ -21,7 +21,8 @@ METADATA_HEADER = "metadata (JSON)"
 # Where a spreadsheet would start a formula: a cell's start, or inside it if the program splits on semicolons or tabs.
 _FORMULA = r"['=+\-@\uff1d\uff0b\uff0d\uff20]"
 _INNER_FORMULA = r"""'*+[ "]*+(?:=|[-+@][^;\t\n(|]*+[(|])"""
-_NEEDS_GUARD = re.compile(rf"^(?={_FORMULA})|(?<=[;\t\n])(?={_INNER_FORMULA})")
+_STARTS_FORMULA = re.compile(_FORMULA)
+_BEFORE_INNER_FORMULA = re.compile(rf"[;\t\n](?={_INNER_FORMULA})")
 _GUARD = re.compile(rf"^'(?={_FORMULA})|(?<=[;\t\n])'(?={_INNER_FORMULA})")
 # What a spreadsheet would turn into a number, a date or a truth value.
 _MONTH = "jan|fe[bv]|mar|a[pb]r|ma[iy]|ju[nl]|aug|ago|se[pt]|o[cu]t|nov|de[cz]|ene|dic"
@@ -129,9 +130,14 @@ def cell_of(value: Any, kind: Kind) -> str:
     if kind is NUMBER and plain:
         return plain
     text = plain if kind is METADATA or _reads_back(plain, value, kind) else JSON_MARK + _as_json(value)
-    guarded = _NEEDS_GUARD.sub("'", text)
+    guarded = _guarded(text)
     # A tab at the end keeps a cell text, and does not show. Readers trim it.
     return f"{guarded}\t" if len(guarded) < 300 and _CONVERTED.fullmatch(guarded) else guarded
+
+
+def _guarded(text: str) -> str:
+    inside = _BEFORE_INNER_FORMULA.sub(lambda separator: f"{separator[0]}'", text)
+    return f"'{inside}" if _STARTS_FORMULA.match(text) else inside
 
 
 def unguarded(cell: str) -> str:

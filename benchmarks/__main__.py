@@ -16,7 +16,7 @@ def parts(release: Release, seed: int, through: list[str]) -> dict[str, Callable
     return {
         "small": lambda: sync.report(release, SMALL, seed, through),
         "large": lambda: sync.report(release, LARGE, seed, through),
-        "latency": lambda: sync.report(release, SMALL, seed, ("bulk upsert", "import"), latency=0.005),
+        "latency": lambda: sync.report(release, SMALL, seed, through, latency=0.005),
         "billing": lambda: sync.report_billing(release, SMALL, seed),
         "jobs": lambda: jobs.report(LARGE, seed),
         "jobs-small": lambda: jobs.report(SMALL, seed),

@@ -10,6 +10,7 @@ from botocore.exceptions import ClientError
 from catalog_core.aws import threads
 from catalog_core.base.errors import Unavailable
 from catalog_core.base.times import MINUTE
+from catalog_core.media import progress
 from catalog_core.webhooks import deliver
 from tests.faults.injector import FAULTS, Injector, applies
 from tests.support.api import item, jsonl
@@ -17,7 +18,7 @@ from tests.support.invariants import broken_invariants
 from tests.support.origin import file, png, status
 from tests.support.world import Died
 
-# FAULT_POINTS=all tries every one, which takes some minutes.
+# FAULT_POINTS=all tries every one, which takes about 20 minutes on two cores.
 EVERY_POINT = os.environ.get("FAULT_POINTS") == "all"
 SAMPLE = 20
 FAILURES = (Died, Unavailable, ClientError)
@@ -168,6 +169,7 @@ def one_call_at_a_time(monkeypatch):
     """So that a position means the same call in every run."""
     monkeypatch.setattr(threads, "WIDTH", 1)
     monkeypatch.setattr(deliver, "IN_FLIGHT", 1)
+    monkeypatch.setattr(progress, "SLOW_SECONDS", 3600)
 
 
 @pytest.mark.parametrize(

@@ -37,9 +37,8 @@ def _has_a_product(options: JobOptions, path: Path) -> bool:
 
     if options.file is None:
         return False
-    only = None if options.fields is None else frozenset(options.fields)
     try:
-        catalog = read_file(path, replace(options.file.read, only=only), name=options.file.name)
+        catalog = read_file(path, replace(options.file.read, only=options.asked_fields), name=options.file.name)
         return any(entry.error is None for entry in catalog.entries)
     except FileError:
         return False

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from catalog_core.content.coverage import Fields
 from catalog_core.files.options import ReadOptions
 
 DEFAULT_MAX_MISSING_PERCENT = 10
@@ -33,3 +34,7 @@ class JobOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
     max_suspect_percent: float = DEFAULT_MAX_SUSPECT_PERCENT
     label: str | None = None
     file: ShopFile | None = None
+
+    @property
+    def asked_fields(self) -> Fields:
+        return None if self.fields is None else frozenset(self.fields)

@@ -49,10 +49,6 @@ def source_of(runtime: Runtime, job: Job, workspace: Workspace, folder: Path) ->
     return _JsonLines(job, job.upload, workspace)
 
 
-def _asked_fields(job: Job) -> Fields:
-    return None if job.options.fields is None else frozenset(job.options.fields)
-
-
 def _kept(columns: Iterable[tuple[str, str]]) -> tuple[Column, ...]:
     return tuple(
         Column(name=name[:_MAX_HEADER_LENGTH], field=field[:_MAX_HEADER_LENGTH])
@@ -63,7 +59,7 @@ def _kept(columns: Iterable[tuple[str, str]]) -> tuple[Column, ...]:
 class _JsonLines:
     def __init__(self, job: Job, upload: Upload, workspace: Workspace) -> None:
         self._blocks = workspace.upload_blocks(upload)
-        self.layouts = [Layout(fields=_asked_fields(job))]
+        self.layouts = [Layout(fields=job.options.asked_fields)]
         self._may_match_by_sku = job.options.fields is not None
 
     def lines(self) -> Iterator[Line]:
@@ -104,7 +100,7 @@ class _ShopFile:
 
         # A reader's parts refer to each other, so a warm function may still hold all of the last file.
         gc.collect()
-        options = replace(self._file.read, only=_asked_fields(self._job))
+        options = replace(self._file.read, only=self._job.options.asked_fields)
         catalog = read_file(self._path, options, name=self._file.name, check=False)
         # A reader shares these two objects between rows, so most rows need no look at what is in them.
         last_fields: Fields = None
@@ -116,7 +112,7 @@ class _ShopFile:
                 last_fields, last_columns = entry.fields, entry.columns
                 layout = known.setdefault((entry.fields, tuple(entry.columns.items())), len(known))
                 if layout == len(self.layouts):
-                    fields = in_common(entry.fields, _asked_fields(self._job))
+                    fields = in_common(entry.fields, self._job.options.asked_fields)
                     self.layouts.append(Layout(fields=fields, columns=dict(entry.columns)))
             line = Line(number=entry.row, text=entry.line, key=entry.key, sku=entry.sku, layout=layout)
             if entry.error:

@@ -147,8 +147,8 @@ def _select(index: Index, words: Sequence[str], patterns: Sequence[str], facets:
         return _Selection(match, test, index.tally(terms[0], traits))
 
     # FTS5 reads every item of each beginning, such as the "sku" of "sku-1234". Testing a few rows is quicker.
+    rare = items // _RARE_IS_ONE_IN + 1
     for narrow in (_match(patterns[:count], others) for count in (1, 2) if count < len(words)):
-        rare = items // _RARE_IS_ONE_IN + 1
         if _count_up_to(index, "finder", narrow, rare + 1) <= rare:
             ((total,),) = index.rows(f"SELECT count(*) FROM {_matches()} WHERE {test.sql}", narrow, *test.values)
             return _Selection(narrow, test, total)

@@ -38,9 +38,11 @@ def test_each_put_has_its_own_condition(world, table):
 
 
 def test_the_statements_have_these_shapes():
-    update = partiql.replace("t", row("a", doc={"S": "x"}), "r0", ATTRIBUTES)["Statement"]
+    update = partiql.put("t", row("a", doc={"S": "x"}), "r0", ATTRIBUTES)["Statement"]
     assert update == 'UPDATE "t" SET "rev"=? SET "doc"=? REMOVE "note" WHERE "pk"=? AND "sk"=? AND "rev"=?'
-    assert partiql.insert("t", row("a"))["Statement"] == "INSERT INTO \"t\" VALUE {'pk':?,'sk':?,'rev':?}"
+    assert (
+        partiql.put("t", row("a"), None, ATTRIBUTES)["Statement"] == "INSERT INTO \"t\" VALUE {'pk':?,'sk':?,'rev':?}"
+    )
 
 
 @pytest.mark.parametrize(
@@ -53,7 +55,7 @@ def test_puts_go_25_to_a_call(world, table, count, calls):
 
 
 def test_large_rows_go_in_smaller_batches():
-    statements = [partiql.insert("t", row(n, doc={"S": "x" * 390_000})) for n in range(25)]
+    statements = [partiql.put("t", row(n, doc={"S": "x" * 390_000}), None, ATTRIBUTES) for n in range(25)]
     assert [len(batch) for batch in partiql.batches(statements)] == [10, 10, 5]
 
 
@@ -71,7 +73,7 @@ def test_an_invalid_put_is_an_error(table):
     with pytest.raises(ClientError, match="ValidationError"):
         table.put_each([*new_rows(1), ConditionalPut(row("big", doc={"S": "x" * 500_000}), None)], ATTRIBUTES)
     with pytest.raises(ValueError, match="doc"):
-        table.put_each([ConditionalPut(row("a", doc={"S": "x"}), None)], ["rev"])
+        table.put_each([ConditionalPut(row("a", doc={"S": "x"}), None)], ("rev",))
 
 
 def test_a_query_gives_the_keys_within_its_bounds(world, table):

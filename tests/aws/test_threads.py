@@ -1,3 +1,5 @@
+from threading import Barrier, Event
+
 import pytest
 
 from catalog_core.aws import threads
@@ -15,3 +17,28 @@ def test_a_failure_is_raised_after_every_call_has_ended():
     with pytest.raises(ZeroDivisionError):
         side_by_side(lambda n: ended.append(1 / n), range(100))
     assert len(ended) == 99
+
+
+def test_a_call_begins_before_the_next_argument_is_made():
+    begun = Event()
+
+    def arguments():
+        yield 1
+        yield 2 if begun.wait(60) else None
+
+    assert side_by_side(lambda n: begun.set() or n, arguments()) == [1, 2]
+
+
+def test_no_more_than_the_width_run_at_once(monkeypatch):
+    monkeypatch.setattr(threads, "WIDTH", 3)
+    running, all_three = set(), Barrier(3, timeout=60)
+
+    def call(number):
+        running.add(number)
+        all_three.wait()
+        seen = len(running)
+        all_three.wait()
+        running.remove(number)
+        return seen
+
+    assert side_by_side(call, range(30)) == [3] * 30

@@ -37,7 +37,7 @@ def test_a_batch_goes_on_for_as_long_as_it_makes_progress(world, throttle):
     table = world.runtime.table("ITEMS")
     assert seconds_of(world, lambda: table.write_many(rows(25))) >= 24
     assert sorted(world.rows("ITEMS"), key=str) == sorted(rows(25), key=str)
-    assert table.put_each([ConditionalPut(row, None) for row in rows(50)[25:]], ["doc"]) == [Written.YES] * 25
+    assert table.put_each([ConditionalPut(row, None) for row in rows(50)[25:]], ("doc",)) == [Written.YES] * 25
 
 
 def test_a_batch_ends_within_the_functions_time_and_says_what_it_wrote(world, throttle):
@@ -45,7 +45,7 @@ def test_a_batch_ends_within_the_functions_time_and_says_what_it_wrote(world, th
     world.runtime.patience.limit_to(15)
     table, results = world.runtime.table("ITEMS"), []
     puts = [ConditionalPut(row, None) for row in rows(25)]
-    assert 5 < seconds_of(world, lambda: results.extend(table.put_each(puts, ["doc"]))) < 12
+    assert 5 < seconds_of(world, lambda: results.extend(table.put_each(puts, ("doc",)))) < 12
     assert set(results) == {Written.YES, Written.UNAVAILABLE}
     assert results.count(Written.YES) == len(world.rows("ITEMS"))
 

@@ -17,8 +17,8 @@ from catalog_sync.client.uploads import Source, content_of
 
 Watcher = Callable[[JobView], object]
 
-# Each pause between two looks at a job is this much longer, so its end is seen at most a tenth late.
-_PAUSE_GROWTH = 1.1
+# Each pause between two looks at a job is this much longer, so its end is seen only a little late.
+_PAUSE_GROWTH = 1.04
 
 
 class Imports:

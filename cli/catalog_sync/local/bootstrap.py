@@ -1,6 +1,6 @@
 """A function's process. Each line of its input is a call, and each line of its output an answer.
 
-It runs as a script, with nothing but the standard library and the function's own code.
+It runs as a script, so that it loads nothing of the local stack.
 """
 
 import io
@@ -13,6 +13,8 @@ from importlib import import_module
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any
+
+import msgspec
 
 
 class Context:
@@ -30,7 +32,7 @@ class Context:
 
 
 def listen(calls: "SimpleQueue[bytes]") -> None:
-    for line in sys.stdin.buffer:
+    for line in os.fdopen(0, "rb", buffering=1 << 20):
         calls.put(line)
     # The emulator has gone. Work that went on would meet the next one's workers.
     os._exit(0)
@@ -45,7 +47,7 @@ def main() -> None:
     sys.stdout = sys.stderr = log
     Thread(target=listen, args=(calls,), daemon=True).start()
     while True:
-        call = json.loads(calls.get())
+        call = msgspec.json.decode(calls.get())
         try:
             result = getattr(import_module(module), name)(call["event"], Context(call))
             answer = json.dumps({"result": result, "log": log.getvalue()})

@@ -95,9 +95,11 @@ class Journal:
             last = found[0]
             yield Batch(*found)
 
-    def add_batch(self, reader: str, records: Sequence[object]) -> None:
+    def add_batch(self, reader: str, records: Sequence[object]) -> int:
+        """Gives its ID."""
         joined = _encode(records).removeprefix(b"[").removesuffix(b"]")
-        self._db.execute("INSERT INTO batches VALUES (NULL, ?, ?, ?)", (reader, len(records), joined))
+        added = self._db.execute("INSERT INTO batches VALUES (NULL, ?, ?, ?)", (reader, len(records), joined))
+        return added.lastrowid or 0
 
     def remove_batches(self, reader: str, through: int) -> None:
         self._db.execute("DELETE FROM batches WHERE reader = ? AND id <= ?", (reader, through))

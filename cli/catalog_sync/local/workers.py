@@ -42,20 +42,21 @@ class Workers:
                 task.result()
 
     async def _read_stream(self, reader: Reader) -> None:
-        """A batch that fails is tried until it succeeds, and holds back those after it."""
+        """An event that fails is tried until it succeeds, and holds back those after it."""
         news, failures, next_at = self._streams.news[reader.name], 0, 0.0
         while True:
             await self._wait_for_room()
             news.clear()
-            if not (batches := self._streams.waiting(reader)):
+            if not (events := self._streams.waiting(reader)):
                 await news.wait()
                 continue
-            ending = await self._invoke(reader, event_of(batches))
-            if ending is not Ending.SUCCEEDED:
-                failures += ending is Ending.FAILED
+            endings = await asyncio.gather(*(self._invoke(reader, event_of(batches)) for batches in events))
+            if set(endings) != {Ending.SUCCEEDED}:
+                failures += Ending.FAILED in endings
                 await asyncio.sleep(_retry_seconds(failures))
                 continue
             failures = 0
+            batches = [batch for event in events for batch in event]
             with suppress(DiskError):
                 self._streams.finish(reader, batches)
             if sum(batch.size for batch in batches) < reader.batch_size / 2:

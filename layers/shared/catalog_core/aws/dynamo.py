@@ -1,9 +1,10 @@
 """A DynamoDB table. Rows are in the wire format, which is also that of stream records."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum, auto
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 from uuid import uuid4
 
@@ -112,23 +113,21 @@ class Table:
     def put(self, row: Row, condition: Condition) -> bool:
         return _on_condition(lambda: self._client.put_item(TableName=self.name, Item=row, **condition))
 
-    def put_each(self, puts: Sequence[ConditionalPut], attributes: Collection[str]) -> list[Written]:
+    def put_each(self, puts: Iterable[ConditionalPut], attributes: tuple[str, ...]) -> list[Written]:
         """Writes each row on its own condition. Their keys must be distinct.
 
         `attributes` names all that such a row may have besides its key. A write whose answer was lost can give NO,
         so the writer reads again and looks for its own revision.
         """
-        if unknown := {name for put in puts for name in put.row} - {"pk", "sk", *attributes}:
-            raise ValueError(f"a later write would not remove {sorted(unknown)}: add them to the attributes")
-        if len(puts) == 1:
-            return [self._put_one(puts[0])]
-        statements = [
-            partiql.replace(self.name, row, revision, attributes) if revision else partiql.insert(self.name, row)
-            for row, revision in puts
-        ]
-        return [result for batch in side_by_side(self._execute, list(partiql.batches(statements))) for result in batch]
+        puts = iter(puts)
+        first_two = list(islice(puts, 2))
+        if len(first_two) < 2:
+            return [self._put_one(put, attributes) for put in first_two]
+        statements = (partiql.put(self.name, row, revision, attributes) for row, revision in chain(first_two, puts))
+        return [result for batch in side_by_side(self._execute, partiql.batches(statements)) for result in batch]
 
-    def _put_one(self, put: ConditionalPut) -> Written:
+    def _put_one(self, put: ConditionalPut, attributes: tuple[str, ...]) -> Written:
+        partiql.check_names(put.row, attributes)
         try:
             return Written.YES if self.put(put.row, at_revision(put.revision)) else Written.NO
         except Unavailable:

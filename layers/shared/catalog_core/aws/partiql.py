@@ -1,6 +1,7 @@
 """Conditional puts as PartiQL statements: the one form that DynamoDB takes in a batch at the price of a plain write."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -13,29 +14,39 @@ MAX_STATEMENTS = 25
 MAX_BATCH_BYTES = 4_000_000
 
 
-def insert(table: str, row: Mapping[str, Any]) -> "Statement":
-    """Fails if the row exists."""
-    names = ["pk", "sk", *_besides_key(row)]
+def put(table: str, row: Mapping[str, Any], revision: str | None, attributes: tuple[str, ...]) -> "Statement":
+    """Fails unless the stored row has this revision. None stands for no row.
+
+    Those of `attributes` that `row` lacks are removed.
+    """
+    if revision is None:
+        return {"Statement": _insert(table, tuple(row), attributes), "Parameters": list(row.values())}
+    values = dict(row)
+    condition = values.pop("pk"), values.pop("sk"), {"S": revision}
+    return {"Statement": _update(table, tuple(values), attributes), "Parameters": [*values.values(), *condition]}
+
+
+def check_names(names: Iterable[str], attributes: tuple[str, ...]) -> None:
+    if unknown := set(names) - {"pk", "sk", *attributes}:
+        raise ValueError(f"a later write would not remove {sorted(unknown)}: add them to the attributes")
+
+
+@cache
+def _insert(table: str, names: tuple[str, ...], attributes: tuple[str, ...]) -> str:
+    check_names(names, attributes)
     pairs = ",".join(f"'{name}':?" for name in names)
-    return {"Statement": f'INSERT INTO "{table}" VALUE {{{pairs}}}', "Parameters": [row[name] for name in names]}
+    return f'INSERT INTO "{table}" VALUE {{{pairs}}}'
 
 
-def replace(table: str, row: Mapping[str, Any], revision: str, attributes: Iterable[str]) -> "Statement":
-    """Fails unless the stored row has this revision. Those of `attributes` that `row` lacks are removed."""
-    names = _besides_key(row)
+@cache
+def _update(table: str, names: tuple[str, ...], attributes: tuple[str, ...]) -> str:
+    check_names(names, attributes)
     clauses = [f'SET "{name}"=?' for name in names]
-    clauses += [f'REMOVE "{name}"' for name in attributes if name not in row]
-    return {
-        "Statement": f'UPDATE "{table}" {" ".join(clauses)} WHERE "pk"=? AND "sk"=? AND "rev"=?',
-        "Parameters": [*(row[name] for name in names), row["pk"], row["sk"], {"S": revision}],
-    }
+    clauses += [f'REMOVE "{name}"' for name in attributes if name not in names]
+    return f'UPDATE "{table}" {" ".join(clauses)} WHERE "pk"=? AND "sk"=? AND "rev"=?'
 
 
-def _besides_key(row: Mapping[str, Any]) -> list[str]:
-    return [name for name in row if name not in ("pk", "sk")]
-
-
-def batches(statements: Sequence["Statement"]) -> Iterator[list["Statement"]]:
+def batches(statements: Iterable["Statement"]) -> Iterator[list["Statement"]]:
     batch: list[Statement] = []
     weight = 0
     for statement in statements:

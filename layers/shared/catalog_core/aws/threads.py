@@ -1,7 +1,9 @@
 """Makes independent calls at the same time, since each one mostly waits."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from threading import Semaphore
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -9,15 +11,28 @@ U = TypeVar("U")
 
 # At 1, the calls are made one at a time and in order.
 WIDTH = 16
+# It starts a thread only when none is idle. Having no limit of its own, it lets a call use `side_by_side` too.
+_pool = ThreadPoolExecutor(max_workers=sys.maxsize)
 
 
-def side_by_side(call: Callable[[T], U], arguments: Sequence[T]) -> list[U]:
-    """The results in the order of the arguments. Each use has its own threads, so `call` may use this too."""
-    if len(arguments) < 2:
+def side_by_side(call: Callable[[T], U], arguments: Iterable[T]) -> list[U]:
+    """The results in the order of the arguments.
+
+    A call begins as soon as its argument is there, so a generator makes the next while the earlier calls wait.
+    """
+    if isinstance(arguments, Sequence) and len(arguments) < 2:
         return [call(argument) for argument in arguments]
-    # All end here, even after a failure: Lambda freezes a thread that outlives its handler, and resumes it later.
-    with ThreadPoolExecutor(WIDTH) as pool:
-        futures = [pool.submit(call, argument) for argument in arguments]
+    places = Semaphore(WIDTH)
+    futures: list[Future[U]] = []
+    try:
+        for argument in arguments:
+            places.acquire()
+            future = _pool.submit(call, argument)
+            future.add_done_callback(lambda _: places.release())
+            futures.append(future)
+    finally:
+        # Even after a failure: Lambda freezes a call that outlives its handler, and resumes it later.
+        wait(futures)
     return [future.result() for future in futures]
 
 

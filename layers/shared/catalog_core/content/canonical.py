@@ -33,7 +33,7 @@ class ItemKey(NamedTuple):
 NO_KEY = ItemKey("", "")
 
 
-class Item(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Item(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """A valid payload. `document` is its content as it would be stored and returned."""
 
     # An item that matches by SKU has no ID until that is looked up, and has a system only if it names one.

@@ -18,7 +18,7 @@ _DIGEST_LENGTH = 4
 _DIGEST_PREFIX = "/metadata/~#"
 
 
-class PathList(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+class PathList(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """The spelling is short, since a table's fifteen names would take a fifth of a write unit."""
 
     # A letter for each field that has one.

@@ -13,7 +13,7 @@ from catalog_core.content.last_writes import LastWrites
 from catalog_core.content.stamps import FieldStamps, Stamp, stamps_of
 
 
-class Stored(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Stored(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """An item's row. Without a hash it is a tombstone, which keeps the times of a deleted item.
 
     The names on the wire are short, so that an ordinary item fits the 1 KB of one write unit.
@@ -58,6 +58,10 @@ class Stored(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def json(self) -> bytes:
         return zlib.decompress(self.document) if self.compressed else self.document
+
+    def unpacked(self) -> "Stored":
+        """For a row whose document is looked at several times."""
+        return replace(self, document=self.json(), compressed=False) if self.compressed else self
 
     def content(self) -> Document:
         content: Document = loads_stored(self.json()) if self.hash else {}

@@ -1,18 +1,18 @@
 """What a job did to one item: enough to show it, and to take it back. This is stored data."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from catalog_core.content.canonical import NO_KEY, ItemKey
+from catalog_core.content.canonical import NO_KEY, Document, ItemKey
 from catalog_core.content.differences import ChangeType, FieldChange, change_type, field_changes, shown
 from catalog_core.content.last_writes import LastWrites, last_write_of
 from catalog_core.content.paths import lineage_of
 from catalog_core.content.stamps import Stamp
 from catalog_core.content.stored import Stored
-from catalog_core.imports.guards.suspicion import suspicion
+from catalog_core.imports.guards.suspicion import Suspicion, suspicion
 
 
 class Handover(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -72,33 +72,44 @@ class JobChange(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return last_write_of(last_writes, path) == last_write_of(self.last_writes_after, path)
 
 
-def job_change(before: Stored | None, after: Stored, may_be_suspect: bool, with_values: bool) -> JobChange | None:
-    """Gives None for a write that moved only times."""
+class Contents(NamedTuple):
+    """An item's content before and after a change, and what makes that change look like a mistake."""
+
+    old: Document
+    new: Document
+    suspicion: Suspicion | None
+
+    @classmethod
+    def of(cls, before: Stored | None, after: Stored, may_be_suspect: bool) -> "Contents":
+        old, new = before.content() if before else {}, after.content()
+        return cls(old, new, suspicion(old, new) if may_be_suspect and old and new else None)
+
+
+def is_recorded(before: Stored | None, after: Stored) -> bool:
+    """False for a write that moved only times."""
+    return change_type(before, after) is not None or bool(_handovers(before, after))
+
+
+def job_change(before: Stored | None, after: Stored, contents: Contents, with_values: bool = False) -> JobChange:
     kind = change_type(before, after)
     old = before if before and before.hash else None
-    handovers = _handovers(old, after) if old and after.hash and old.stamps != after.stamps else {}
-    if kind is None and not handovers:
-        return None
-    old_content = old.content() if old else {}
-    new_content = after.content()
     item = after if after.hash or old is None else old
-    found = suspicion(old_content, new_content) if may_be_suspect and kind == "item.updated" else None
     return JobChange(
         type=kind,
         system=item.key.system,
         id=item.key.id,
         sku=item.sku,
-        name=(new_content or old_content)["name"],
+        name=(contents.new or contents.old)["name"],
         voop_id=item.voop_id,
         version=item.version or 0,
         hash=after.hash,
-        fields=field_changes(old_content, new_content),
-        values=shown(new_content) if with_values and kind == "item.created" else {},
-        suspect=found.reason if found else None,
-        currency=new_content.get("currency") if old else None,
+        fields=field_changes(contents.old, contents.new),
+        values=shown(contents.new) if with_values and kind == "item.created" else {},
+        suspect=contents.suspicion.reason if contents.suspicion else None,
+        currency=contents.new.get("currency") if old else None,
         last_writes_before=before.last_writes if before else (),
         last_writes_after=after.last_writes,
-        owners=handovers,
+        owners=_handovers(before, after),
         source_times=_source_times(old, after) if old and after.hash else None,
         status_before_archive=old.status_before_archive if old else None,
         deleted=None if after.hash else replace(item, key=NO_KEY, document=b"", compressed=False, rev=None),
@@ -144,8 +155,10 @@ def _source_times(old: Stored, new: Stored) -> SourceTimes | None:
     return SourceTimes(after=brought[0], base_before=base, stamps_before=stamps) if brought else None
 
 
-def _handovers(old: Stored, new: Stored) -> dict[str, Handover]:
+def _handovers(old: Stored | None, new: Stored) -> dict[str, Handover]:
     """Where a field with parts changes hands as a whole, they are all listed, so that each can go back to its own."""
+    if not (old and old.hash and new.hash) or old.stamps == new.stamps:
+        return {}
     before, after = old.field_stamps, new.field_stamps
     if before.owners == after.owners:
         return {}

@@ -21,7 +21,7 @@ class Barrier(NamedTuple):
 NEWER = Barrier("newer")
 
 
-class Barriers(Struct, frozen=True, kw_only=True):
+class Barriers(Struct, frozen=True, kw_only=True, cache_hash=True):
     """What stands between one write and one item."""
 
     stamps: FieldStamps
@@ -38,7 +38,7 @@ class Barriers(Struct, frozen=True, kw_only=True):
 
     @property
     def are_none(self) -> bool:
-        return not (self.confirmed or self.in_snapshots or any(map(self._is_in_the_way, self.stamps.distinct)))
+        return _are_none(self)
 
     def at(self, path: str) -> Barrier | None:
         stamp = self.stamps.at(path)
@@ -62,7 +62,7 @@ class Barriers(Struct, frozen=True, kw_only=True):
         """Those at these paths, and at the parts inside them that have a stamp of their own."""
         return {} if self.are_none else _within(self, paths)
 
-    def _is_in_the_way(self, stamp: Stamp) -> bool:
+    def is_in_the_way(self, stamp: Stamp) -> bool:
         return bool(self._other_owner(stamp)) or self._is_older_than(stamp)
 
     def _is_older_than(self, stamp: Stamp) -> bool:
@@ -95,6 +95,12 @@ def barriers_of(entry: Entry, write: Write, stored: Stored, has_currency: bool =
 
 
 @lru_cache(maxsize=256)  # The items of one file mostly have the same stamps.
+def _are_none(barriers: Barriers) -> bool:
+    is_any_in_the_way = any(map(barriers.is_in_the_way, barriers.stamps.distinct))
+    return not (barriers.confirmed or barriers.in_snapshots or is_any_in_the_way)
+
+
+@lru_cache(maxsize=256)
 def _within(barriers: Barriers, paths: frozenset[str]) -> dict[str, Barrier]:
     return {path: found for path in barriers.stamps.with_parts_below(paths) if (found := barriers.at(path))}
 

@@ -1,10 +1,9 @@
 """One catalog's item rows and SKU claims. A claim is written in the same transaction as its item."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 
 from catalog_core.aws.dynamo import MAX_ACTIONS, Action, ConditionalPut, Key, Row, Written, at_revision, has_expired
 from catalog_core.aws.runtime import Runtime
@@ -85,11 +84,7 @@ class ItemStore:
     def page(self, query: PageQuery, system: str | None, status: str | None, with_media: bool) -> Page[Stored]:
         def keep(row: Row) -> Stored | None:
             item = rows.from_row(row)
-            return (
-                replace(item, document=item.json(), compressed=False)
-                if item.hash and has_status(item, status)
-                else None
-            )
+            return item.unpacked() if item.hash and has_status(item, status) else None
 
         def size(item: Stored) -> int:
             media = item.document.count(b'"url":') if with_media else 0
@@ -104,13 +99,23 @@ class ItemStore:
             prefix=f"{system}#" if system else "",
         )
 
-    def write(self, changes: Sequence[RowChange]) -> dict[ItemKey, Written]:
+    def write(self, changes: Iterable[RowChange]) -> dict[ItemKey, Written]:
         """No two of the changes may touch the same SKU. A transaction costs double, so only those that do go in one."""
-        plain = [change for change in changes if not change.claims and not change.releases]
-        results = self._items.put_each([self._put(change) for change in plain], rows.ATTRIBUTES)
-        written = {change.after.key: result for change, result in zip(plain, results, strict=True)}
+        plain: list[ItemKey] = []
+        of_skus: list[RowChange] = []
 
-        groups = list(_transactions([change for change in changes if change.after.key not in written]))
+        def plain_puts() -> Iterator[ConditionalPut]:
+            for change in changes:
+                if change.claims or change.releases:
+                    of_skus.append(change)
+                else:
+                    plain.append(change.after.key)
+                    yield self._put(change)
+
+        results = self._items.put_each(plain_puts(), rows.ATTRIBUTES)
+        written = dict(zip(plain, results, strict=True))
+
+        groups = list(_transactions(of_skus))
         for group, result in zip(groups, side_by_side(self._transact, groups), strict=True):
             written |= {change.after.key: result for change in group}
         return written

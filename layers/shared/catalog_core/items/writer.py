@@ -4,7 +4,8 @@ DynamoDB bills a refused write as a write, so reading first is what makes an unc
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from uuid import uuid4
 
 from msgspec.structs import replace
@@ -19,7 +20,7 @@ from catalog_core.items.write import Decision
 
 Rule = Callable[[Stored | None], Decision]
 Result = Decision | CatalogError
-Commit = Callable[[Sequence[RowChange]], dict[ItemKey, Written]]
+Commit = Callable[[Iterable[RowChange]], dict[ItemKey, Written]]
 
 MAX_LOST_RACES = 20
 # Each round moves every chain of SKUs on by one item.
@@ -77,47 +78,52 @@ class _Writer:
         self._holders: dict[str, ItemKey | None] = {}
 
     def run(self, stored: Mapping[ItemKey, Stored], look_first: bool) -> dict[ItemKey, Result]:
-        self._decide(self._rules, stored)
-        try:
+        keys = list(self._rules)
+        with suppress(Unavailable):
             for lost_races in range(MAX_LOST_RACES):
-                if self._write_in_rounds(look_first or lost_races > 0):
+                if self._write_in_rounds(self._first_round(keys, stored, look_first or lost_races > 0)):
                     break
                 back_off(self._store.clock, lost_races)
-                self._decide(list(self._waiting), self._store.read(self._waiting))
-        except Unavailable:
-            pass
+                keys = list(self._waiting)
+                stored = self._store.read(keys)
         return self._results | {key: Unavailable() for key in self._waiting}
 
-    def _decide(self, keys: Collection[ItemKey], stored: Mapping[ItemKey, Stored]) -> None:
+    def _first_round(self, keys: list[ItemKey], stored: Mapping[ItemKey, Stored], look: bool) -> Iterator[RowChange]:
+        """Decides the items. One that claims no SKU is on its way to the store while the next are being decided."""
         tried, self._waiting = self._waiting, {}
         for key in keys:
             before = stored.get(key)
             if before and key in tried and before.rev == tried[key].after.rev:
                 continue  # It was written after all, and only the answer was lost.
-            result = decide(self._rules[key], before)
-            if isinstance(result, Decision) and result.write and result.row:
-                after = _with_new_ids(result.row)
-                self._waiting[key] = RowChange(before, after)
-                result = Decision(result.outcome, after, write=True, kept=result.kept)
-            self._results[key] = result
+            if (change := self._decide(key, before)) and not change.claims:
+                yield change
+
         if self._waiting:
             self._holders = {item.sku: key for key, item in stored.items() if item.sku}
-
-    def _write_in_rounds(self, look_first: bool) -> bool:
-        """False where a race was lost, and what still waits must be read again."""
-        if look_first:
+        if look:
             wanted = {change.claims for change in self._waiting.values()}
             self._holders |= self._store.holders([sku for sku in wanted if sku and sku not in self._holders])
+        yield from (change for change in self._ready() if change.claims)
 
+    def _decide(self, key: ItemKey, before: Stored | None) -> RowChange | None:
+        result = decide(self._rules[key], before)
+        if isinstance(result, Decision) and result.write and result.row:
+            after = _with_new_ids(result.row)
+            self._waiting[key] = RowChange(before, after)
+            result = Decision(result.outcome, after, write=True, kept=result.kept)
+        self._results[key] = result
+        return self._waiting.get(key)
+
+    def _write_in_rounds(self, ready: Iterable[RowChange]) -> bool:
+        """False where a race was lost, and what still waits must be read again."""
         for _ in range(MAX_ROUNDS):
-            ready = self._ready()
-            if not ready:
-                break
             written = self._commit(ready)
-            for change in ready:
-                self._note(change, written[change.after.key])
+            for key, outcome in written.items():
+                self._note(self._waiting[key], outcome)
             if Written.NO in written.values():
                 return False
+            if not (ready := self._ready()):
+                break
 
         for key, change in self._waiting.items():
             self._results[key] = self._refusal(change)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from catalog_core.aws.runtime import Runtime
-from catalog_core.content.canonical import links_of
+from catalog_core.content.canonical import Document, links_of
 from catalog_core.content.links import Link
 from catalog_core.content.rows import sort_key
 from catalog_core.content.stored import Stored
@@ -38,7 +38,10 @@ def _follow_links(runtime: Runtime, catalog: str, changes: Sequence[ItemChange])
     new_links: list[Link] = []
     resigned_links: list[Link] = []
     for old, new in changes:
-        before, after = _links_by_source(old), _links_by_source(new)
+        old_content, new_content = _content_with_media(old), _content_with_media(new)
+        if old_content.get("media") == new_content.get("media"):
+            continue
+        before, after = _links_by_source(old_content), _links_by_source(new_content)
         for source_id in before.keys() ^ after.keys():
             references[Reference(catalog=catalog, source_id=source_id, item=sort_key(new.key))] = source_id in after
         for source_id, link in after.items():
@@ -53,8 +56,12 @@ def _follow_links(runtime: Runtime, catalog: str, changes: Sequence[ItemChange])
         review_dropped(runtime, catalog, dropped)
 
 
-def _links_by_source(item: Stored | None) -> dict[str, Link]:
-    return {link.source_id: link for link in links_of(item.content())} if item and item.has_media else {}
+def _content_with_media(item: Stored | None) -> Document:
+    return item.content() if item and item.has_media else {}
+
+
+def _links_by_source(content: Document) -> dict[str, Link]:
+    return {link.source_id: link for link in links_of(content)}
 
 
 def _event_of(old: Source, new: Source) -> Event | None:

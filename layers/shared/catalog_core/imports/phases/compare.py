@@ -6,13 +6,14 @@ from uuid import uuid4
 
 from msgspec.structs import replace
 
-from catalog_core.content.canonical import Document, ItemKey
+from catalog_core.content.canonical import ItemKey
 from catalog_core.content.stored import Stored
 from catalog_core.files.options import place
 from catalog_core.imports import removal
 from catalog_core.imports.counts import Findings, Sales, Suspect
-from catalog_core.imports.guards.suspicion import suspicion, takes_off_sale
+from catalog_core.imports.guards.suspicion import takes_off_sale
 from catalog_core.imports.job import Job
+from catalog_core.imports.job_change import Contents
 from catalog_core.imports.reading.lines import Line
 from catalog_core.imports.tasks.account import LineAccount
 from catalog_core.imports.tasks.context import TaskContext
@@ -21,7 +22,7 @@ from catalog_core.imports.tasks.steps import plan_of, rule_of
 from catalog_core.imports.tasks.workspace import Chunk
 from catalog_core.imports.times.confirmations import confirmed_later
 from catalog_core.imports.times.turns import may_overwrite, still_beside
-from catalog_core.imports.writing.as_compared import is_unopposed
+from catalog_core.imports.writing.as_compared import compared_update, is_unopposed
 from catalog_core.items.service import offer_new_signatures
 from catalog_core.items.write import Decision, Entry
 from catalog_core.items.writer import Result, decide
@@ -55,15 +56,15 @@ class _Review:
             self.findings["lines_by_sku"] += 1
         if step.exported_from and result.outcome == "unchanged" and before.hash != step.item.hash and not result.kept:
             self.findings["outdated_rows"] += 1
-        if result.outcome == "updated" and result.row and not self._job.skips_hold:
-            self._see_update(step, before.content(), result.row.content())
 
-    def _see_update(self, step: Step, old: Document, new: Document) -> None:
-        if takes_off_sale(old, new):
+    def see_update(self, step: Step, contents: Contents) -> None:
+        if self._job.skips_hold:
+            return
+        if takes_off_sale(contents.old, contents.new):
             self.sales_ending[step.key.system] += 1
-        if step.item.by_sku and old["name"] != new["name"]:
+        if step.item.by_sku and contents.old["name"] != contents.new["name"]:
             self.findings["renames_by_sku"] += 1
-        if found := suspicion(old, new):
+        if found := contents.suspicion:
             self.findings.update(suspect_lines=1, new_skus=int(found.is_new_sku))
             number = self._lines[step.position].number
             if self.first_suspect is None or number < self.first_suspect.line_number:
@@ -100,8 +101,11 @@ def compare(context: TaskContext) -> Report:
         if isinstance(result, Decision) and result.write:
             step.before, step.outcome = before, result.outcome
             step.voop_id = str(uuid4()) if result.outcome == "created" else None
-            if result.outcome == "updated" and not result.kept and is_unopposed(step, write, confirmed):
-                step.after = result.row
+            if result.outcome == "updated" and before and result.row:
+                contents = Contents.of(before, result.row, may_be_suspect=True)
+                review.see_update(step, contents)
+                if not result.kept and is_unopposed(step.key, write, confirmed):
+                    step.update = compared_update(before, result.row, contents)
             to_write.append(step)
         elif older_jobs and before and (rivals := _rivals(older_jobs, job, step, plan, result)):
             behind |= rivals

@@ -6,22 +6,20 @@ from catalog_core.imports.tasks.context import TaskContext
 from catalog_core.imports.tasks.report import Report
 from catalog_core.imports.tasks.steps import rule_of
 from catalog_core.imports.times.confirmations import confirmed_later
-from catalog_core.imports.writing.as_compared import as_compared
+from catalog_core.imports.writing.as_compared import AsCompared
 from catalog_core.imports.writing.recorder import Recorder
 from catalog_core.imports.writing.rounds import write_round
 
 
 def write_chunk(context: TaskContext) -> Report:
     earlier = context.workspace.report_before(context.task)
-    plan, recorder = earlier.plan, Recorder(context)
+    plan, write = earlier.plan, context.write
     # Asked again, since a later job may have completed after the comparison.
     updated = [step.key for step in plan.steps if step.outcome == "updated" or step.is_in_doubt]
     confirmed = confirmed_later(context.runtime, context.job, updated)
-    write = context.write
-    rules = {
-        step.key: as_compared(rule_of(step, plan, write, confirmed.get(step.key)), step, write, confirmed)
-        for step in plan.steps
-    }
+    as_compared = AsCompared(lambda step: rule_of(step, plan, write, confirmed.get(step.key)), write, confirmed)
+    rules = {step.key: as_compared.rule(step) for step in plan.steps}
+    recorder = Recorder(context, as_compared.changes)
     if context.task.round > 0 and context.job.may_remove:
         free_skus_of_missing(context, recorder, {step.item.sku for step in plan.steps if step.item.sku})
     done = write_round(context, recorder, plan.steps, rules, look_first=earlier.findings.lines_with_item > 0)

@@ -17,10 +17,16 @@ class PlannedWrite(Struct, kw_only=True, omit_defaults=True):
     # The item's row and what would become of it, as the comparison found them.
     before: Stored | None = None
     outcome: Outcome = "unchanged"
-    # The next version of the row, where nothing stood in the way of an update. It need not be worked out twice.
-    after: Stored | None = None
     # It had nothing to write, but an older job was at work on the item. It is read again once that has ended.
     is_in_doubt: bool = False
+
+
+class ComparedUpdate(Struct, frozen=True, kw_only=True, gc=False):
+    """An update that nothing stood in the way of. It need not be worked out twice."""
+
+    after: Stored
+    # The JSON of its `JobChange`, which keeps its numbers exact.
+    change: bytes
 
 
 class Step(PlannedWrite, kw_only=True):
@@ -37,6 +43,7 @@ class Step(PlannedWrite, kw_only=True):
     unedited: tuple[str, ...] = ()
     # For an item that it creates, so that a task which runs twice records the same one.
     voop_id: str | None = None
+    update: ComparedUpdate | None = None
 
 
 class UndoStep(PlannedWrite, kw_only=True):

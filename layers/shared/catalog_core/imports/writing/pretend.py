@@ -1,6 +1,6 @@
 """The items as a dry run or a held job sees them. It writes none, but its chunks must agree on who has which SKU."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from catalog_core.aws.dynamo import Written
 from catalog_core.aws.runtime import Runtime
@@ -49,7 +49,8 @@ class PretendItems(ItemStore):
                 holders.pop(move.sku, None)
         return holders
 
-    def write(self, changes: Sequence[RowChange]) -> dict[ItemKey, Written]:
+    def write(self, changes: Iterable[RowChange]) -> dict[ItemKey, Written]:
+        changes = list(changes)
         claims = [self._move(change.claims, change.after.key) for change in changes if change.claims]
         refused = self._claim(claims) if self._keeps_claims else set()
         self._release([change.releases for change in changes if change.releases and change.after.key not in refused])

@@ -1,16 +1,19 @@
 """Takes a task's writes to the one writer, with each change recorded in the job's journal first."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
+
+from msgspec.structs import replace
 
 from catalog_core.aws.dynamo import Written
 from catalog_core.base.errors import Unavailable
 from catalog_core.content.canonical import ItemKey
 from catalog_core.content.stored import Stored
-from catalog_core.imports.job_change import JobChange, job_change, were_made
+from catalog_core.imports.job_change import Contents, JobChange, is_recorded, job_change, were_made
 from catalog_core.imports.tasks.context import TaskContext
 from catalog_core.imports.times.snapshots import begin_protection
-from catalog_core.imports.writing.journal import Journal
+from catalog_core.imports.writing.as_compared import KnownChanges
+from catalog_core.imports.writing.journal import Journal, decode_change
 from catalog_core.items.store import RowChange
 from catalog_core.items.write import Decision
 from catalog_core.items.writer import Result, Rule, write_items
@@ -19,8 +22,9 @@ from catalog_core.items.writer import Result, Rule, write_items
 class Recorder:
     """For a dry run or a held job it records the same, and writes no item."""
 
-    def __init__(self, context: TaskContext) -> None:
+    def __init__(self, context: TaskContext, known_changes: KnownChanges | None = None) -> None:
         self._context = context
+        self._known_changes = known_changes or {}
         self._journal = Journal(context.runtime, context.job.catalog, context.job.id)
         self._recorded: list[JobChange] = []
         self._results: dict[ItemKey, Result] = {}
@@ -87,13 +91,21 @@ class Recorder:
         rows = self._context.items.read(by_key)
         return [change for key, changes in by_key.items() for change in were_made(changes, own.get(key), rows.get(key))]
 
-    def _commit(self, may_be_suspect: bool, changes: Sequence[RowChange]) -> dict[ItemKey, Written]:
-        context = self._context
-        # The values of an item that was really created are in the item and its history.
-        described = (job_change(each.before, each.after, may_be_suspect, context.job.only_pretends) for each in changes)
-        recorded = [change for change in described if change]
+    def _commit(self, may_be_suspect: bool, ready: Iterable[RowChange]) -> dict[ItemKey, Written]:
+        context, changes = self._context, list(ready)
+        if not changes:
+            return {}
+        recorded = [self._record_of(each, may_be_suspect) for each in changes if is_recorded(each.before, each.after)]
         self._journal.record(context.task, recorded)
         if not self._recorded:
             begin_protection(context.runtime, context.job)
         self._recorded += recorded
         return context.items.write(changes)
+
+    def _record_of(self, change: RowChange, may_be_suspect: bool) -> JobChange:
+        before, after = change
+        if before and (known := self._known_changes.get((before.key, before.rev))):
+            return replace(decode_change(known), rev=after.rev)
+        # The values of an item that was really created are in the item and its history.
+        with_values = self._context.job.only_pretends
+        return job_change(before, after, Contents.of(before, after, may_be_suspect), with_values)

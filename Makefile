@@ -12,7 +12,7 @@ serve: .venv/app.ok
 	$(BIN)/catalog-sync serve
 
 test: .venv/dev.ok
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 # Drives the console in the Chromium that is on the PATH.
 test-browser: .venv/dev.ok

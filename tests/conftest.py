@@ -1,8 +1,10 @@
 import gc
 import os
-from contextlib import ExitStack
+import signal
+from contextlib import ExitStack, suppress
 from random import Random
 
+import psutil
 import pytest
 from hypothesis import settings
 
@@ -111,3 +113,20 @@ def live(stack):
     from tests.support.live import new_catalog
 
     return new_catalog(stack)
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Starts `catalog-sync serve`, each time on the same folder."""
+    from tests.support.serving import Serving
+
+    started = []
+
+    def start(*options, **environment):
+        started.append(Serving(tmp_path / "data", *options, **environment))
+        return started[-1]
+
+    yield start
+    for serving in started:
+        with suppress(psutil.NoSuchProcess, ProcessLookupError):
+            serving.stop(signal.SIGTERM)

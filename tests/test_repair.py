@@ -11,9 +11,8 @@ NOTHING = Repairs(0, 0, 0, 0, 0, 0, 0)
 
 
 @pytest.fixture
-def with_media(world, origin, monkeypatch):
+def with_media(world, origin):
     origin.otherwise = file(png())
-    monkeypatch.setattr("catalog_core.aws.queue._POLL_SECONDS", 0)
     return lambda id, *names: item(id, media=[{"url": f"{origin.url}/{name}"} for name in names])
 
 

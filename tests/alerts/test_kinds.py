@@ -182,7 +182,6 @@ def test_what_went_wrong_before_there_were_alerts_is_listed_at_once_and_told_by_
         world.take_changes()
     kinds = ["feed_failed", "images_failing", "import_failed", "late", "webhook_failing"]
     assert (sorted(shop.kinds()), shop.told()) == (kinds, [])
-    monkeypatch.setattr("catalog_core.aws.queue._POLL_SECONDS", 0)
     repair(world.runtime)
     assert sorted(shop.told()) == [("raised", kind) for kind in kinds]
 

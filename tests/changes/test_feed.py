@@ -167,8 +167,7 @@ def test_every_fault_of_the_projector_ends_as_no_fault_does(world, monkeypatch):
             assert (play(injector), injector.struck) == (expected, True), f"{fault} at call {at}, {operation}"
 
 
-def test_repair_logs_what_a_lost_batch_held(world, api, monkeypatch):
-    monkeypatch.setattr("catalog_core.aws.queue._POLL_SECONDS", 0)
+def test_repair_logs_what_a_lost_batch_held(world, api):
     api.bulk([item(number) for number in range(1, 5)])
     world.settle()
     mirror = Mirror(api)

@@ -1,16 +1,11 @@
 """`catalog-sync serve` and `keys`, as a user runs them."""
 
 import json
-import os
 import signal
 import socket
 import stat
 import subprocess
 import sys
-import tarfile
-from contextlib import suppress
-from io import BytesIO
-from pathlib import Path
 from threading import Thread
 
 import psutil
@@ -19,15 +14,10 @@ import pytest
 from catalog_sync.local.folder import running_stack
 from tests.local.power import VolatileDisk
 from tests.local.small_stack import no_room
-from tests.support.api import counted, direct, item
+from tests.support.api import direct, item
 from tests.support.live import LiveApi, eventually
 from tests.support.origin import file, png, status
-from tests.support.template import ROOT
-
-FIRST_RELEASE = "91db340"
-# The last whose AWS endpoint asked for no credentials.
-SECOND_RELEASE = "bc28de1"
-COMMAND = str(Path(sys.executable).with_name("catalog-sync"))
+from tests.support.serving import COMMAND, assert_work_is_finished, begin_work, run
 
 # `serve` passes on only the variables that it names.
 ON_A_VOLATILE_DISK = """
@@ -38,77 +28,14 @@ main()
 """
 
 
-def run(*arguments):
-    return subprocess.run([COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120)
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP], ids=lambda number: number.name)
+def test_a_stop_leaves_no_process(serve, number):
+    serving = serve("--port", "0")
+    assert serving.api.outcome(item(1)) == "created"
+    assert (serving.stop(number), serving.file.exists()) == (0, False)
 
 
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
-class Serving:
-    def __init__(self, folder, *options, program=(COMMAND,), **environment):
-        self.folder, self.file = folder, folder / "local.json"
-        self.file.unlink(missing_ok=True)
-        command = [*program, "serve", "--data", str(folder), "--outbound", "127.0.0.1", *options]
-        self.process = psutil.Popen(
-            command,
-            env=os.environ | environment,
-            start_new_session=True,
-            stderr=subprocess.PIPE,
-            text=True,
-            # The tests may run under nohup, which `serve` would obey.
-            preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
-        )
-        self.terminal = []
-        Thread(target=self.terminal.extend, args=(self.process.stderr,), daemon=True).start()
-        eventually(lambda: self.file.exists() or self.process.poll() is not None)
-        assert self.file.exists(), self.terminal
-        self.address = json.loads(self.file.read_text())
-        self.api = LiveApi(self.address["url"], self.address["apiKey"])
-
-    def stop(self, number):
-        """Signals the whole group, as a terminal does."""
-        family = self.process.children(recursive=True)
-        os.killpg(self.process.pid, number)
-        exit_status = self.process.wait(120)
-        eventually(lambda: all(map(is_gone, family)))
-        return exit_status
-
-    def emulator(self):
-        (emulator,) = self.process.children()
-        return emulator
-
-    def kill_emulator(self):
-        family = self.process.children(recursive=True)
-        self.emulator().kill()
-        assert self.process.wait(120) != 0
-        eventually(lambda: all(map(is_gone, family)))
-
-    def has_said(self, text):
-        return eventually(lambda: text in " ".join("".join(self.terminal).split()))
-
-
-@pytest.fixture
-def serve(tmp_path):
-    started = []
-
-    def start(*options, **environment):
-        started.append(Serving(tmp_path / "data", *options, **environment))
-        return started[-1]
-
-    yield start
-    for serving in started:
-        with suppress(psutil.NoSuchProcess, ProcessLookupError):
-            serving.stop(signal.SIGTERM)
-
-
-@pytest.mark.parametrize(
-    "number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL], ids=lambda number: number.name
-)
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=lambda number: number.name)
 def test_a_stop_leaves_no_process_and_a_restart_carries_on(serve, origin, number):
     origin.otherwise = file(png())
     first = serve("--port", "0")
@@ -127,36 +54,6 @@ def test_a_stop_leaves_no_process_and_a_restart_carries_on(serve, origin, number
     ]
     eventually(lambda: [second.api.read(n)["media"][0]["status"] for n in (1, 3)] == ["stored", "stored"])
     eventually(lambda: {event["resourceId"] for event in origin.events()} == {"1", "3"})
-
-
-def begin_work(api, origin):
-    """Leaves an image, an event and an import under way, and one image stored."""
-    api.upsert(item("stored", media=[{"url": origin.serve("/stored", file(png(1)))}]))
-    eventually(lambda: api.read("stored")["media"][0]["status"] == "stored")
-    api.webhook(origin.serve("/hook", origin.hang), ["item.updated"])
-    api.upsert(item("slow"))
-    api.upsert(item("slow", media=[{"url": origin.serve("/slow", origin.hang)}]))
-    eventually(lambda: {"/hook", "/slow"} <= {visit["target"] for visit in origin.visits})
-    return api.started([item(n) for n in range(3000)])
-
-
-def assert_work_is_finished(serve, origin, job_id, was_format_1=False):
-    origin.visits.clear()
-    origin.serve("/hook", status(200))
-    origin.serve("/slow", file(png(2)))
-    api = serve("--port", "0").api
-    # Sooner than a lease or a visibility timeout would run out.
-    eventually(lambda: api.get(f"/imports/{job_id}").data["finishedAt"], seconds=55)
-    job = api.finished(job_id)
-    if was_format_1 and job["status"] == "failed":
-        assert "again" in job["error"]
-        job = api.imported([item(n) for n in range(3000)])
-    assert (job["status"], sum(counted(job).values())) == ("completed", 3000)
-    eventually(lambda: api.read("slow")["media"][0]["status"] == "stored", seconds=55)
-    eventually(lambda: "slow" in {event["resourceId"] for event in origin.events()}, seconds=55)
-    assert direct().get(api.read("stored")["media"][0]["assetUrl"]).content == png(1)
-    assert len(api.items("?limit=200")) == 3002
-    return api
 
 
 def test_a_killed_emulator_has_lost_nothing_and_finishes_its_work_even_on_another_port(serve, origin):
@@ -184,25 +81,6 @@ def test_a_power_cut_has_lost_nothing_and_the_work_is_finished(serve, origin, tm
     assert (api.key, secret) == (first.api.key, first.address["awsSecretAccessKey"])
 
 
-def python_path_of(release, folder):
-    archive = subprocess.run(["git", "archive", release], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip(f"commit {release} is not in this checkout")
-    with tarfile.open(fileobj=BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    return f"{folder}/cli:{folder}/layers/shared"
-
-
-def test_a_folder_without_credentials_opens_whole_and_gets_its_own(serve, origin, tmp_path):
-    old = serve("--port", "0", PYTHONPATH=python_path_of(SECOND_RELEASE, tmp_path / "old"))
-    assert ("awsAccessKeyId" in old.address, run("keys", "list", "--data", old.folder).returncode) == (False, 0)
-    job_id = begin_work(old.api, origin)
-    old.kill_emulator()
-
-    api = assert_work_is_finished(serve, origin, job_id)
-    assert (api.key, len(running_stack(old.folder).awsSecretAccessKey)) == (old.api.key, 40)
-
-
 def test_the_secret_is_only_in_its_owners_files_and_there_is_one_port(serve, origin, tmp_path):
     (tmp_path / "data").mkdir(mode=0o755)
     serving = serve("--port", "0")
@@ -221,20 +99,6 @@ def test_the_secret_is_only_in_its_owners_files_and_there_is_one_port(serve, ori
     assert serving.stop(signal.SIGTERM) == 0
     serve()
     assert direct().get(link).content == png()
-
-
-def test_a_folder_of_the_first_release_opens_and_its_work_is_finished(serve, origin, tmp_path):
-    old = serve("--port", "0", PYTHONPATH=python_path_of(FIRST_RELEASE, tmp_path / "old"))
-    assert running_stack(old.folder).consoleUrl == ""
-    waiting = old.api.uploaded([item("waiting")])
-    job_id = begin_work(old.api, origin)
-    assert old.stop(signal.SIGTERM) == 0
-    assert (old.folder / "s3").exists()
-
-    api = assert_work_is_finished(serve, origin, job_id, was_format_1=True)
-    assert (api.key, api.post(f"/imports/{waiting}/start").status) == (old.api.key, 202)
-    assert counted(api.finished(waiting)) == {"created": 1}
-    assert not (old.folder / "s3").exists()
 
 
 def test_a_full_disk_is_a_503_that_says_why_until_there_is_room(serve):

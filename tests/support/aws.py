@@ -181,6 +181,8 @@ class _WatchedClient:
             if operation == "send_message_batch":
                 params = params | {"Entries": [self._on_our_clock(entry) for entry in params["Entries"]]}
                 self._world.sent_to.add(params["QueueUrl"])
+            if operation == "receive_message":
+                params = params | {"WaitTimeSeconds": 0}  # Nothing arrives meanwhile.
             with self._world.aws.lock:
                 self._world.calls.append(watched)
                 self._world.aws.patience.current = self._patience

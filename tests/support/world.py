@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 import msgspec
 from moto.core import DEFAULT_ACCOUNT_ID
 from moto.dynamodb.models import dynamodb_backends
+from moto.sqs.models import sqs_backends
 from requests.structures import CaseInsensitiveDict
 
 from catalog_core.api.request import BASE_PATH
@@ -105,14 +106,15 @@ class World:
                 self.invoke("DispatchChanges", batch)
 
     def ready_messages(self):
-        sqs = self.aws.client("sqs")
-        while self.sent_to:
-            url = self.sent_to.pop()
-            options = {"MaxNumberOfMessages": 10, "MessageAttributeNames": ["All"], "VisibilityTimeout": 3600}
-            while received := sqs.receive_message(QueueUrl=url, **options).get("Messages"):
-                for message in received:
-                    at = int(message["MessageAttributes"]["at"]["StringValue"])
-                    self.messages.append(Queued(url.rpartition("/")[2], message["Body"], at))
+        # From moto's own queues, whose API looks at every message that was ever received.
+        queues = sqs_backends[DEFAULT_ACCOUNT_ID]["us-east-1"].queues
+        with self.aws.lock:
+            while self.sent_to:
+                name = self.sent_to.pop().rpartition("/")[2]
+                for message in queues[name]._messages:
+                    at = int(message.message_attributes["at"]["StringValue"])
+                    self.messages.append(Queued(name, message.body, at))
+                queues[name]._messages.clear()
         return [message for message in self.messages if message.at <= self.clock.now()]
 
     def deliver(self, message):

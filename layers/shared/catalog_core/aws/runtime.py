@@ -70,7 +70,5 @@ class _LambdaSession:
 
 @cache
 def _process_runtime() -> Runtime:
-    # By default the collector walks all that is being parsed again and again, for a fifth of the CPU.
-    gc.set_threshold(100_000)
-    gc.freeze()  # Nor need it walk the modules, which are loaded by now.
+    gc.freeze()  # The collector need not walk the modules, which are loaded by now.
     return Runtime(os.environ, _LambdaSession(), Clock())

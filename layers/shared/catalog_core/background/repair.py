@@ -9,6 +9,7 @@ from catalog_core.alerts.review import review_all
 from catalog_core.alerts.rules import NextReview
 from catalog_core.aws.dynamo import Row
 from catalog_core.aws.runtime import Runtime
+from catalog_core.aws.threads import side_by_side
 from catalog_core.background.dispatch import dispatch
 from catalog_core.changes.missed import log_missed_changes
 from catalog_core.channels.projector import mark_every_channel
@@ -44,7 +45,7 @@ class _Made(NamedTuple):
 
 
 def repair(runtime: Runtime) -> Repairs:
-    letters = sum(runtime.queue(name).replay_dead_letters() for name in QUEUES)
+    letters = sum(side_by_side(lambda name: runtime.queue(name).replay_dead_letters(), QUEUES))
     # Before the rest: replayed out of order, a change can leave a reference that is no longer true.
     changes = _replay_set_aside(runtime)
     made = [_make_missing(runtime, page) for page in runtime.table("ITEMS").scan()]

@@ -33,7 +33,7 @@ check: .venv/dev.ok .venv/sam.ok
 	$(BIN)/lint-imports
 	$(SAM) validate --lint --region us-east-1
 
-# The quick form: make bench ARGS=quick
+# For example: make bench ARGS="sync --items 10000 --latency 0"
 bench: .venv/dev.ok
 	$(BIN)/python -m benchmarks $(ARGS)
 

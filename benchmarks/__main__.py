@@ -3,8 +3,11 @@
 import random
 from argparse import ArgumentParser
 from collections.abc import Callable
+from functools import partial
+from itertools import product
 
 from benchmarks import (
+    arrivals,
     background,
     channels,
     cold_start,
@@ -17,28 +20,33 @@ from benchmarks import (
     single,
     supplier,
     sync,
+    wide,
 )
 from benchmarks.release import LAST_RELEASE, Release, unpacked
+from benchmarks.rig import Scale
 
 SMALL, LARGE = 10_000, 100_000
-QUICK = ("small", "jobs-small", "single-small", "cold-start")
-ONLY_ON_REQUEST = ("jobs-small", "single-small", "split")
+ONLY_ON_REQUEST = ("split",)
 
 
-def parts(release: Release, seed: int, through: list[str]) -> dict[str, Callable[[], object]]:
+def scaled_parts(release: Release, through: list[str]) -> dict[str, Callable[[Scale], None]]:
+    """Each runs for every number of items and every latency."""
     return {
-        "small": lambda: sync.report(release, SMALL, seed, through),
-        "large": lambda: sync.report(release, LARGE, seed, through),
-        "latency": lambda: sync.report(release, SMALL, seed, through, latency=0.005),
-        "billing": lambda: sync.report_billing(release, SMALL, seed),
-        "jobs": lambda: jobs.report(LARGE, seed),
-        "jobs-small": lambda: jobs.report(SMALL, seed),
-        "supplier": lambda: supplier.report(LARGE, seed),
-        "locations": lambda: locations.report(15_000),
+        "sync": partial(sync.report, release, through),
+        "single": partial(single.report, release),
+        "jobs": jobs.report,
+        "supplier": supplier.report,
+        "arrivals": arrivals.report,
+        "locations": locations.report,
         "channels": channels.report,
-        "single": lambda: single.report(release, LARGE, seed),
-        "single-small": lambda: single.report(release, SMALL, seed),
+    }
+
+
+def other_parts(release: Release, seed: int) -> dict[str, Callable[[], object]]:
+    return {
+        "billing": lambda: sync.report_billing(release, Scale(SMALL, seed)),
         "cold-start": lambda: cold_start.report(release),
+        "wide": wide.report,
         "console": lambda: console.report(SMALL, LARGE, seed),
         "media": background.media,
         "webhooks": background.webhooks,
@@ -52,7 +60,9 @@ def parts(release: Release, seed: int, through: list[str]) -> dict[str, Callable
 
 def main() -> None:
     parser = ArgumentParser(prog="python -m benchmarks")
-    parser.add_argument("parts", nargs="*", help="which parts to run; `quick` is a few small ones")
+    parser.add_argument("parts", nargs="*", help="which parts to run")
+    parser.add_argument("--items", type=int, nargs="+", default=[SMALL, LARGE], help="the sizes of the catalog")
+    parser.add_argument("--latency", type=float, nargs="+", default=[0, 5], metavar="MS", help="added to each AWS call")
     parser.add_argument("--against", default=LAST_RELEASE, metavar="COMMIT", help="the earlier commit to run beside")
     parser.add_argument("--through", action="append", choices=sync.INTERFACES, help="only these interfaces")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="of the products; new each run")
@@ -60,12 +70,17 @@ def main() -> None:
 
     print(f"Against {options.against}, with seed {options.seed}.")
     with unpacked(options.against) as release:
-        known = parts(release, options.seed, options.through or list(sync.INTERFACES))
-        chosen = QUICK if options.parts == ["quick"] else options.parts
-        if unknown := set(chosen) - known.keys():
-            parser.error(f"no part is named {', '.join(unknown)}; they are quick, {', '.join(known)}")
-        for name in chosen or [name for name in known if name not in ONLY_ON_REQUEST]:
-            known[name]()
+        scaled = scaled_parts(release, options.through or list(sync.INTERFACES))
+        others = other_parts(release, options.seed)
+        known = [*scaled, *others]
+        if unknown := set(options.parts) - set(known):
+            parser.error(f"no part is named {', '.join(unknown)}; they are {', '.join(known)}")
+        for name in options.parts or [name for name in known if name not in ONLY_ON_REQUEST]:
+            if name in others:
+                others[name]()
+                continue
+            for size, milliseconds in product(options.items, options.latency):
+                scaled[name](Scale(size, options.seed, milliseconds / 1000))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,10 @@
-"""Building a channel, against exporting the catalog. Run it with: python -m benchmarks.channels [ITEMS] [IMAGES]."""
+"""Building a channel, against exporting the catalog."""
 
-import sys
 import time
 from functools import partial
 
 from benchmarks.products import products
-from benchmarks.rig import new_rig, table
+from benchmarks.rig import Scale, new_rig, table
 from benchmarks.sync import by_import, timed
 from catalog_sync import Client
 from tests.channels.channel import picture
@@ -19,11 +18,12 @@ _CHANNELS = {
 }
 
 
-def report(size: int = 100_000, images: int = 2000) -> None:
-    """Each item has a link and two images, of `images` different ones."""
-    with Origin() as host, new_rig() as rig:
+def report(scale: Scale) -> None:
+    """Each item has a link and two images. There is a different image for every 50 items."""
+    size, images = scale.size, scale.size // 50
+    with Origin() as host, new_rig(scale.latency) as rig:
         host.otherwise = file(picture())
-        catalog = products(size, host.url)
+        catalog = products(size, host.url, scale.seed)
         for number, product in enumerate(catalog):
             product["url"] = f"https://shop.example/products/{product['sku']}"
             product["media"] = [{"url": f"{host.url}/{(2 * number + nth) % images}.png?v=1"} for nth in (0, 1)]
@@ -43,14 +43,10 @@ def report(size: int = 100_000, images: int = 2000) -> None:
             cpu = round(1e6 * found.function_cpu / size)
             rows.append([name, found.seconds, found.seconds / export.seconds, cpu, round(found.peak_mb), units / size])
     header = "work, seconds, times the export, CPU µs an item, peak MB of any function so far, read units an item"
-    table(f"Channels of {size:,} items and {images:,} images", header, rows)
+    table(f"Channels of {scale}", header, rows)
 
 
 def _build(client: Client, settings: dict[str, str], size: int) -> None:
     build = client.channels.wait(client.channels.create(**settings)["id"])["lastBuild"]
     if build["listed"] != size:
         raise SystemExit(f"expected {size:,} items, and got {build}")
-
-
-if __name__ == "__main__":
-    report(*map(int, sys.argv[1:]))

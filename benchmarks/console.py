@@ -9,6 +9,7 @@ from benchmarks.products import products
 from benchmarks.rig import Measure, Rig, new_rig, table
 from catalog_core.keys.service import create_key
 from catalog_sync import Client
+from tests.receivers.shop import RECEIVER
 from tests.support.api import direct
 from tests.support.origin import Origin, file, png, status
 
@@ -71,6 +72,9 @@ def _fill(client: Client, host: Origin, size: int, seed: int) -> dict[str, str]:
     held = client.imports.run([product | {"price": 100 * product["price"]} for product in catalog])
     if not held["held"]:
         raise SystemExit("the second job should have been held")
+    channel = client.channels.wait(client.channels.create(format="google")["id"])
+    receiver = client.receivers.create(secret=RECEIVER["secret"], system="shopify", currency="EUR")
+    client.profiles.put("acme", owner="acme", fields=["stock"])
     first = catalog[0]
     client.items.patch("erp", first["externalId"], {"stock": -1})
     item = f"?externalSystem=erp&externalId={first['externalId']}"
@@ -87,6 +91,12 @@ def _fill(client: Client, host: Origin, size: int, seed: int) -> dict[str, str]:
         "its details": f"/imports/{held['id']}/details",
         "feeds": "/feeds",
         "feed": f"/feeds/{feed['id']}",
+        "receiver": f"/receivers/{receiver['id']}",
+        "profile": "/profiles/acme",
+        "channel": f"/channels/{channel['id']}",
+        "its issues": f"/channels/{channel['id']}/issues",
+        "its preview": f"/channels/{channel['id']}/preview",
+        "notifications": "/notifications",
         "images": "/images",
         "image": f"/images/{client.items.get('erp', first['externalId'])['media'][0]['sourceId']}",
         "webhooks": "/webhooks",

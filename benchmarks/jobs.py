@@ -3,15 +3,16 @@
 from collections.abc import Callable
 
 from benchmarks.products import products
-from benchmarks.rig import new_rig, table
+from benchmarks.rig import Scale, new_rig, table
 from benchmarks.sync import by_import, timed
 
 
-def report(size: int, seed: int) -> None:
+def report(scale: Scale) -> None:
+    size, seed, latency = scale
     catalog = [product | {"media": []} for product in products(size, "", seed)]
     repriced = [product | {"price": round(product["price"] + 1, 2)} for product in catalog]
     rows: list[list[object]] = []
-    with new_rig() as rig:
+    with new_rig(latency) as rig:
         client = rig.client()
 
         def measure(name: str, work: Callable[[], object]) -> None:
@@ -43,4 +44,4 @@ def report(size: int, seed: int) -> None:
         measure("listing its changes", lambda: check(sum(1 for _ in client.imports.changes(last_job()))))
         measure("reading them from the feed", lambda: check(len(rig.run("changes", "--cursor", cursor).splitlines())))
         measure("undoing it", undo)
-    table(f"Jobs of {size:,} items", "step, items/s, CPU µs, peak MB so far, read units", rows)
+    table(f"Jobs of {scale}", "step, items/s, CPU µs, peak MB so far, read units", rows)

@@ -1,12 +1,11 @@
-"""Stock by location against plain stock, both by SKU. Run alone: `python -m benchmarks.locations SIZE`."""
+"""Stock by location against plain stock, both by SKU."""
 
-import sys
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
 from benchmarks.products import products, write_csv
-from benchmarks.rig import Measure, Rig, new_rig, table
+from benchmarks.rig import Measure, Rig, Scale, new_rig, table
 from benchmarks.supplier import unchanged
 
 _RUNS = 3
@@ -38,15 +37,15 @@ def measured(rig: Rig, path: Path, skus: list[str], name: str) -> tuple[Measure,
     write()
     same = unchanged(rig, path, len(skus), file=file)
     changed = []
-    for _ in range(_RUNS):
+    for _ in range(_RUNS if len(skus) < 50_000 else 1):
         write()
         changed.append(rig.measure(len(skus), change))
     return same, min(changed, key=lambda measure: measure.seconds)
 
 
-def report(size: int) -> None:
-    catalog = [product | {"media": []} for product in products(size, "", 1)]
-    with new_rig() as rig:
+def report(scale: Scale) -> None:
+    catalog = [product | {"media": []} for product in products(scale.size, "", scale.seed)]
+    with new_rig(scale.latency) as rig:
         path = rig.folder / "stock.csv"
         write_csv(path, catalog)
         rig.client().imports.run(path, file={"system": "erp"})
@@ -56,8 +55,4 @@ def report(size: int) -> None:
         for items, own, plain in zip(("unchanged", "changed"), measures, found["plain stock"], strict=True):
             time, cpu = own.seconds / plain.seconds, own.function_cpu / plain.function_cpu
             rows.append([name, items, own.seconds, time, cpu, own.counts["AWS calls"]])
-    table(f"The stock of {size:,} items", _HEADER, rows)
-
-
-if __name__ == "__main__":
-    report(int(sys.argv[1]))
+    table(f"The stock of {scale}", _HEADER, rows)

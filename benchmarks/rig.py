@@ -31,6 +31,20 @@ with local_stack(pathlib.Path(sys.argv[1]), 0, {"OutboundAllow": "127.0.0.1"}, "
 """
 
 
+class Scale(NamedTuple):
+    """The conditions of one run of a part."""
+
+    size: int
+    seed: int
+    # Seconds that are added to each AWS call.
+    latency: float = 0
+
+    def __str__(self) -> str:
+        return f"{self.size:,} items" + (
+            f", with {self.latency * 1000:g} ms added to each AWS call" if self.latency else ""
+        )
+
+
 class Measure(NamedTuple):
     units: int
     seconds: float
@@ -107,7 +121,7 @@ class Rig:
 
 
 @contextmanager
-def new_rig() -> Iterator[Rig]:
+def new_rig(latency: float = 0) -> Iterator[Rig]:
     os.environ["PYTHONPATH"] = TODAY.python_path
     with (
         TemporaryDirectory() as folder,
@@ -115,11 +129,12 @@ def new_rig() -> Iterator[Rig]:
     ):
         rig = Rig(TODAY, stack.address, stack.process.pid, Path(folder))
         rig.stack = stack
+        rig.meter(latency=latency)
         yield rig
 
 
 @contextmanager
-def rig_of(release: Release) -> Iterator[Rig]:
+def rig_of(release: Release, latency: float = 0) -> Iterator[Rig]:
     environment = os.environ | {"PYTHONPATH": release.python_path}
     with (
         TemporaryDirectory() as folder,
@@ -127,7 +142,9 @@ def rig_of(release: Release) -> Iterator[Rig]:
     ):
         address, process_id = json.loads(host.stdout.readline())
         try:
-            yield Rig(release, Address(**address), process_id, Path(folder))
+            rig = Rig(release, Address(**address), process_id, Path(folder))
+            rig.meter(latency=latency)
+            yield rig
         finally:
             host.communicate()
 

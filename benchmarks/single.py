@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.products import Product, products
 from benchmarks.release import Release
-from benchmarks.rig import Measure, Rig, new_rig, rig_of, table
+from benchmarks.rig import Measure, Rig, Scale, new_rig, rig_of, table
 from benchmarks.sync import by_import, timed
 
 REQUESTS = 300
@@ -21,7 +21,8 @@ _REQUESTS: dict[str, Callable[[Any, Product], object]] = {
 }
 
 
-def report(release: Release, size: int, seed: int) -> None:
+def report(release: Release, scale: Scale) -> None:
+    size, seed, latency = scale
     catalog = [product | {"media": []} for product in products(size, "", seed)]
     small = [product for product in catalog if len(product["description"]) < 400]
 
@@ -35,7 +36,7 @@ def report(release: Release, size: int, seed: int) -> None:
         next(rig.client().items.list())
         return rig.measure(size, lambda: rig.run("export", *options))
 
-    with new_rig() as today, rig_of(release) as earlier:
+    with new_rig(latency) as today, rig_of(release, latency) as earlier:
         for rig in (today, earlier):
             timed(rig, by_import(rig, catalog), created=size)
 
@@ -43,11 +44,11 @@ def report(release: Release, size: int, seed: int) -> None:
         for name in ("jsonl", "csv"):
             now, was = export(today, "--format", name), export(earlier, "--format", name)
             rows.append([name, now.rate, was.rate, round(now.rate / was.rate, 2)])
-        table(f"Exporting {size:,} items", "as, items/s, earlier, ratio", rows)
+        table(f"Exporting {scale}", "as, items/s, earlier, ratio", rows)
 
         rows = []
         for name, request in _REQUESTS.items():
             now, was = each(today, request), each(earlier, request)
             calls = round(now.counts["AWS calls"] / REQUESTS, 1)
             rows.append([name, 1000 / now.rate, 1000 / was.rate, round(now.rate / was.rate, 2), calls])
-        table("Single requests, one at a time", "request, ms, earlier, ratio, AWS calls with the dispatcher's", rows)
+        table(f"Single requests, among {scale}", "request, ms, earlier, ratio, AWS calls with the dispatcher's", rows)

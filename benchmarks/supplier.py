@@ -1,11 +1,10 @@
-"""What rules, barcodes and zeroMissing add to an unchanged import. Run alone: `python -m benchmarks.supplier SIZE`."""
+"""What rules, barcodes and zeroMissing add to an unchanged import."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
 from benchmarks.products import Product, products, write_csv
-from benchmarks.rig import Measure, Rig, new_rig, table
+from benchmarks.rig import Measure, Rig, Scale, new_rig, table
 
 _RUNS = 3
 _SMALL_FILE = 100
@@ -44,7 +43,8 @@ def unchanged(rig: Rig, path: Path, rows: int, **options: Any) -> Measure:
     return min((rig.measure(rows, run) for _ in range(_RUNS)), key=lambda measure: measure.seconds)
 
 
-def report(size: int, seed: int) -> None:
+def report(scale: Scale) -> None:
+    size, seed, latency = scale
     catalog = [product | {"media": []} for product in products(size, "", seed)]
     rows: list[list[object]] = []
 
@@ -52,7 +52,7 @@ def report(size: int, seed: int) -> None:
         cpu = found.function_cpu / plain.function_cpu
         rows.append([name, found.seconds, found.seconds / plain.seconds, cpu, found.counts["AWS calls"]])
 
-    with new_rig() as rig:
+    with new_rig(latency) as rig:
         path = rig.folder / "list.csv"
 
         def stock(code: str, count: int, **options: Any) -> Measure:
@@ -68,8 +68,4 @@ def report(size: int, seed: int) -> None:
         add("stock by barcode", stock("gtin13", size), by_sku)
         add(f"{_SMALL_FILE} rows by barcode", stock("gtin13", _SMALL_FILE), by_sku)
         add("by barcode with zeroMissing", stock("gtin13", size, owner="acme", zero_missing=True), by_sku)
-    table(f"An unchanged list of {size:,} rows", _HEADER, rows)
-
-
-if __name__ == "__main__":
-    report(int(sys.argv[1]), seed=1)
+    table(f"An unchanged list of {scale}", _HEADER, rows)

@@ -10,7 +10,7 @@ import msgspec
 
 from benchmarks.products import DISTINCT_IMAGES, WITH_IMAGES, Product, products, with_changes, write_csv
 from benchmarks.release import Release
-from benchmarks.rig import Measure, Rig, new_rig, rig_of, table
+from benchmarks.rig import Measure, Rig, Scale, new_rig, rig_of, table
 from catalog_core.aws.threads import in_batches
 from tests.support.origin import Origin, file, png
 
@@ -21,7 +21,7 @@ Interface = Callable[..., Work]
 PRICES = "prices by SKU"
 # Enough for a chunk on each import worker.
 _WARM_UP = 8500
-_RUNS = (1, 2, 3)
+_RUNS = (1, 2, 3, 4, 5)
 
 
 def _outcomes(counts: Any) -> Counter[str]:
@@ -97,9 +97,9 @@ def warm_up(rig: Rig, through: Interface, image_host: str) -> None:
     _await_media(rig)
 
 
-def run(release: Release, interface: str, size: int, seed: int, **meter: object) -> dict[str, Step]:
-    through = INTERFACES[interface]
-    with new_rig() as today, rig_of(release) as earlier, Origin() as images:
+def run(release: Release, interface: str, scale: Scale, billing: bool = False) -> dict[str, Step]:
+    through, (size, seed, latency) = INTERFACES[interface], scale
+    with new_rig(latency) as today, rig_of(release, latency) as earlier, Origin() as images:
         images.otherwise = lambda visit: file(png(int(visit.path[1:].partition(".")[0])))(visit)
 
         def step(catalog: list[Product], fields: Sequence[str] = (), **expected: int) -> Step:
@@ -127,19 +127,19 @@ def run(release: Release, interface: str, size: int, seed: int, **meter: object)
 
         for rig in (today, earlier):
             warm_up(rig, through, images.url)
-            rig.meter(**meter)
+            rig.meter(billing=billing)
         catalog, plain = products(size, images.url, seed), int(size * (1 - WITH_IMAGES))
         first_load = step(catalog[:plain], created=plain)
         drained, stored = zip(*(load_with_images(rig, catalog[plain:]) for rig in (today, earlier)), strict=True)
         some = size // 100
-        # A step that writes every item of a large catalog is long enough to be steady.
-        writing_runs = _RUNS if size < 50_000 else _RUNS[:1]
+        # The steps of a large catalog are longer, and so steadier.
+        runs, writing_runs = (_RUNS, _RUNS) if size < 50_000 else (_RUNS[:3], _RUNS[:1])
         return {
             "first load": first_load,
             "first load with images": Step(*drained),
             "the same, until they are stored": Step(*stored),
-            "unchanged": _median(step(catalog, unchanged=size) for _ in _RUNS),
-            "1% changed": _median(step(with_changes(catalog, n), unchanged=size - some, updated=some) for n in _RUNS),
+            "unchanged": _median(step(catalog, unchanged=size) for _ in runs),
+            "1% changed": _median(step(with_changes(catalog, n), unchanged=size - some, updated=some) for n in runs),
             "every item changed": _median(restock(catalog, to=2000 + n) for n in writing_runs),
             PRICES: _median(reprice(catalog, by=n) for n in writing_runs),
         }
@@ -155,8 +155,8 @@ def _await_media(rig: Rig) -> None:
         time.sleep(0.02)
 
 
-def report(release: Release, size: int, seed: int, interfaces: Sequence[str], latency: float = 0) -> None:
-    results = {name: run(release, name, size, seed, latency=latency) for name in interfaces}
+def report(release: Release, interfaces: Sequence[str], scale: Scale) -> None:
+    results = {name: run(release, name, scale) for name in interfaces}
 
     def row(step: Step) -> list[object]:
         today = step.today
@@ -165,11 +165,14 @@ def report(release: Release, size: int, seed: int, interfaces: Sequence[str], la
         return [today.rate, step.earlier.rate, round(step.ratio, 2), *map(round, [*cpu, today.peak_mb, calls])]
 
     rows = [[step, name, *row(steps[step])] for step in results[interfaces[0]] for name, steps in results.items()]
-    title = f"{size:,} items" + f", with {latency * 1000:g} ms added to each AWS call" * bool(latency)
-    table(title, "step, through, items/s, earlier, ratio, CPU µs, emulator's, peak MB, AWS calls per 1000", rows)
+    table(
+        f"Syncing {scale}",
+        "step, through, items/s, earlier, ratio, CPU µs, emulator's, peak MB, AWS calls per 1000",
+        rows,
+    )
 
 
-def report_billing(release: Release, size: int, seed: int) -> None:
+def report_billing(release: Release, scale: Scale) -> None:
     rows: list[list[object]] = [
         [
             step,
@@ -177,7 +180,7 @@ def report_billing(release: Release, size: int, seed: int) -> None:
             *(round(one.counts[unit] / one.units, 3) for one in pair for unit in ("read units", "write units")),
         ]
         for name in ("bulk upsert", "import")
-        for step, pair in run(release, name, size, seed, billing=True).items()
+        for step, pair in run(release, name, scale, billing=True).items()
     ]
     header = "step, through, read units, write units, earlier read units, earlier write units"
-    table(f"Billed DynamoDB units an item, at {size:,} items", header, rows)
+    table(f"Billed DynamoDB units an item, at {scale}", header, rows)

@@ -1,5 +1,6 @@
 """The `catalog-sync` command. A command imports what is heavy only when it runs, so that `--help` is quick."""
 
+import gc
 import sys
 from contextlib import suppress
 
@@ -62,3 +63,5 @@ def main() -> None:
             sys.stdout.close()
         reason = error.strerror or type(error).__name__
         terminal.fail(f"{error.filename}: {reason}" if error.filename else reason)
+    finally:
+        gc.freeze()  # Or Python would walk every module's objects on its way out.

@@ -172,6 +172,16 @@ def test_a_live_write_during_a_job_is_never_undone(world, api):
     assert {key: entry["price"] for key, entry in api.items().items()} == {"1": 2, "3": 1, "4": 1}
 
 
+def test_a_job_lists_the_change_that_it_made_and_not_the_one_that_it_compared(world, api):
+    api.bulk([item(n, price=1, stock=1) for n in (1, 2)])
+    job_id = api.started([item(n, price=2, stock=2) for n in (1, 2)], fields=["price", "stock"])
+    for _phase in ("split", "compare"):
+        world.step()
+    api.on_item("PATCH", 1, body={"stock": 5})
+    listed = {change["externalId"]: sorted(change["fields"]) for change in api.changes_of(api.finished(job_id))}
+    assert listed == {"1": ["price"], "2": ["price", "stock"]}
+
+
 def test_as_of_orders_jobs_by_the_age_of_their_data(world, api):
     def outcome(price, hours_ago):
         return counted(api.imported([item(price=price)], asOf=format_time(world.clock.now() - hours_ago * HOUR)))

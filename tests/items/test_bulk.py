@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from catalog_core.base.errors import Unavailable
 from tests.support.api import item
 
 
@@ -67,3 +68,18 @@ def test_transactions_stay_within_dynamodb_limits(world, api):
         puts = [action["Put"]["Item"] for action in call.params["TransactItems"]]
         assert sum(len(row["doc"]["B"]) for row in puts if "doc" in row) < 4_000_000
     assert len(writes) == 2
+
+
+def test_a_store_that_fails_while_the_first_rows_are_on_their_way_loses_nothing(world, api):
+    def refuse_the_look_at_skus(call):
+        if call.operation == "batch_get_item" and call.touches("SkusTable"):
+            raise Unavailable
+
+    api.bulk([item(n, price=1) for n in range(61)])
+    payloads = [item(0, price=2, sku="new"), *(item(n, price=2) for n in range(1, 61))]
+    world.before_call = refuse_the_look_at_skus
+    assert api.statuses(payloads) == ["database"] * 61
+
+    world.before_call = lambda call: None
+    assert set(api.statuses(payloads)) == {"updated", "unchanged"}
+    assert {(entry["price"], entry["version"]) for entry in api.items().values()} == {(2, 2)}

@@ -36,7 +36,7 @@ def rounds_of(streams):
     while events := streams.waiting(READER):
         records = [msgspec.json.decode(msgspec.json.encode(event_of(batches)))["Records"] for batches in events]
         rounds.append(["".join(record["dynamodb"]["Keys"]["sk"]["S"] for record in event) for event in records])
-        streams.finish(READER, [batch for batches in events for batch in batches])
+        streams.finish([batch for batches in events for batch in batches])
     return rounds
 
 
@@ -56,3 +56,10 @@ def test_a_backlog_is_read_side_by_side_and_one_rows_changes_in_order(journal, k
 def test_what_waits_from_before_a_restart_is_read_alone(journal):
     streams_with(journal, "abc")
     assert rounds_of(streams_with(journal, "cefgh")) == [["ab"], ["cc"], ["ef", "gh"]]
+
+
+def test_an_event_that_failed_comes_again_and_those_beside_it_do_not(journal):
+    streams = streams_with(journal, "abcdefag")
+    _, second, third = streams.waiting(READER)
+    streams.finish([*second, *third])
+    assert rounds_of(streams) == [["ab"], ["ag"]]

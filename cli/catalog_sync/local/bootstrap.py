@@ -1,6 +1,6 @@
 """A function's process. Each line of its input is a call, and each line of its output an answer.
 
-It runs as a script, so that it loads nothing of the local stack.
+It runs as a script, with nothing but the standard library and the function's own code.
 """
 
 import io
@@ -13,8 +13,6 @@ from importlib import import_module
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any
-
-import msgspec
 
 
 class Context:
@@ -32,7 +30,7 @@ class Context:
 
 
 def listen(calls: "SimpleQueue[bytes]") -> None:
-    for line in os.fdopen(0, "rb", buffering=1 << 20):
+    for line in sys.stdin.buffer:
         calls.put(line)
     # The emulator has gone. Work that went on would meet the next one's workers.
     os._exit(0)
@@ -42,6 +40,8 @@ def main() -> None:
     handler, *folders = sys.argv[1:]
     module, _, name = handler.rpartition(".")
     sys.path[:0] = folders
+    import msgspec  # From the function's layer. It reads a large event in half the time.
+
     answers, log, calls = os.fdopen(os.dup(1), "w"), io.StringIO(), SimpleQueue[bytes]()
     os.dup2(2, 1)
     sys.stdout = sys.stderr = log

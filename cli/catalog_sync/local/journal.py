@@ -101,8 +101,8 @@ class Journal:
         added = self._db.execute("INSERT INTO batches VALUES (NULL, ?, ?, ?)", (reader, len(records), joined))
         return added.lastrowid or 0
 
-    def remove_batches(self, reader: str, through: int) -> None:
-        self._db.execute("DELETE FROM batches WHERE reader = ? AND id <= ?", (reader, through))
+    def remove_batches(self, batches: Iterable[Batch]) -> None:
+        self._db.executemany("DELETE FROM batches WHERE id = ?", [(batch.id,) for batch in batches])
 
     def has_batches(self) -> bool:
         return bool(self._db.execute("SELECT 1 FROM batches LIMIT 1").fetchone())

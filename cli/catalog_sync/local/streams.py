@@ -61,9 +61,9 @@ class Streams:
             rows_taken |= rows
         return events
 
-    def finish(self, reader: Reader, batches: Sequence[Batch]) -> None:
+    def finish(self, batches: Sequence[Batch]) -> None:
         with self._journal.transaction():
-            self._journal.remove_batches(reader.name, through=batches[-1].id)
+            self._journal.remove_batches(batches)
         for batch in batches:
             self._rows_of_batch.pop(batch.id, None)
 

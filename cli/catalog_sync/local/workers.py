@@ -9,7 +9,7 @@ from catalog_sync.local.disk import Disk, DiskError
 from catalog_sync.local.internals.lambdas import Ending, invoke
 from catalog_sync.local.internals.queues import Queues
 from catalog_sync.local.internals.resources import Reader, readers
-from catalog_sync.local.journal import Journal
+from catalog_sync.local.journal import Batch, Journal
 from catalog_sync.local.streams import Streams, event_of
 
 # A stream's reader may run this many times in a row without a pause. Under a steady load it then runs once an
@@ -42,7 +42,7 @@ class Workers:
                 task.result()
 
     async def _read_stream(self, reader: Reader) -> None:
-        """An event that fails is tried until it succeeds, and holds back those after it."""
+        """An event that fails is tried until it succeeds, and holds back the later changes of its rows."""
         news, failures, next_at = self._streams.news[reader.name], 0, 0.0
         while True:
             await self._wait_for_room()
@@ -50,18 +50,22 @@ class Workers:
             if not (events := self._streams.waiting(reader)):
                 await news.wait()
                 continue
-            endings = await asyncio.gather(*(self._invoke(reader, event_of(batches)) for batches in events))
+            endings = await asyncio.gather(*(self._hand_over(reader, batches) for batches in events))
             if set(endings) != {Ending.SUCCEEDED}:
                 failures += Ending.FAILED in endings
                 await asyncio.sleep(_retry_seconds(failures))
                 continue
             failures = 0
-            batches = [batch for event in events for batch in event]
-            with suppress(DiskError):
-                self._streams.finish(reader, batches)
-            if sum(batch.size for batch in batches) < reader.batch_size / 2:
+            if sum(batch.size for batches in events for batch in batches) < reader.batch_size / 2:
                 next_at = max(next_at, time.monotonic() - _BURST * _INTERVAL_SECONDS) + _INTERVAL_SECONDS
                 await asyncio.sleep(max(0, next_at - time.monotonic()))
+
+    async def _hand_over(self, reader: Reader, batches: list[Batch]) -> Ending:
+        ending = await self._invoke(reader, event_of(batches))
+        if ending is Ending.SUCCEEDED:
+            with suppress(DiskError):
+                self._streams.finish(batches)
+        return ending
 
     async def _read_queue(self, reader: Reader) -> None:
         news, running = self._queues.news[reader.source], set[asyncio.Task[None]]()

@@ -19,7 +19,7 @@ def put(table: str, row: Mapping[str, Any], revision: str | None, attributes: tu
 
     Those of `attributes` that `row` lacks are removed.
     """
-    if revision is None:
+    if not revision:
         return {"Statement": _insert(table, tuple(row), attributes), "Parameters": list(row.values())}
     values = dict(row)
     condition = values.pop("pk"), values.pop("sk"), {"S": revision}

@@ -60,7 +60,6 @@ class Stored(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
         return zlib.decompress(self.document) if self.compressed else self.document
 
     def unpacked(self) -> "Stored":
-        """For a row whose document is looked at several times."""
         return replace(self, document=self.json(), compressed=False) if self.compressed else self
 
     def content(self) -> Document:

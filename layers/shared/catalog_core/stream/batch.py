@@ -44,7 +44,7 @@ class Batch:
             elif "kind" in new:
                 self._images_by_kind.setdefault(new["kind"]["S"], []).append(_Images(old, new))
             else:
-                change = ItemChange(_item_of(old) if old else None, _item_of(new))
+                change = ItemChange(rows.from_row(old) if old else None, rows.from_row(new))
                 self.items_by_catalog.setdefault(rows.catalog_of(new), []).append(change)
 
     def records(self, model: type[R]) -> list[RecordChange[R]]:
@@ -56,7 +56,3 @@ class Batch:
     def removed(self, model: type[R]) -> list[R]:
         """Those that were deleted or have expired, as they last were."""
         return [from_row(row, model) for row in self._removed_by_kind.get(model.kind, ())]
-
-
-def _item_of(row: Row) -> Stored:
-    return rows.from_row(row).unpacked()

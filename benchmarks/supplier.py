@@ -1,10 +1,13 @@
 """What rules, barcodes and zeroMissing add to an unchanged import."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from benchmarks.products import Product, products, write_csv
 from benchmarks.rig import Measure, Rig, Scale, new_rig, table
+from catalog_core.keys.service import create_key
+from catalog_sync import Client
 
 _RUNS = 3
 _SMALL_FILE = 100
@@ -29,9 +32,8 @@ def ten_rules(catalog: list[Product]) -> list[dict[str, Any]]:
     ]
 
 
-def unchanged(rig: Rig, path: Path, rows: int, **options: Any) -> Measure:
-    """The file is applied once, and then the fastest of some runs counts."""
-    client = rig.client()
+def repeat_of(rig: Rig, client: Client, path: Path, rows: int, **options: Any) -> Callable[[], Measure]:
+    """Applies the file, and gives what measures another import of it."""
 
     def run(is_first: bool = False) -> None:
         counts = client.imports.run(path, max_suspect_percent=100, **options)["counts"]
@@ -40,32 +42,53 @@ def unchanged(rig: Rig, path: Path, rows: int, **options: Any) -> Measure:
 
     run(is_first=True)
     rig.drain()
-    return min((rig.measure(rows, run) for _ in range(_RUNS)), key=lambda measure: measure.seconds)
+    return lambda: rig.measure(rows, run)
+
+
+def fastest_of_each(*repeats: Callable[[], Measure]) -> list[Measure]:
+    """They take turns, so that a drift of the machine's speed falls on all alike."""
+    turns = [[repeat() for repeat in repeats] for _ in range(_RUNS)]
+    return [min(own, key=lambda measure: measure.seconds) for own in zip(*turns, strict=True)]
+
+
+def unchanged(rig: Rig, path: Path, rows: int, **options: Any) -> Measure:
+    return fastest_of_each(repeat_of(rig, rig.client(), path, rows, **options))[0]
 
 
 def report(scale: Scale) -> None:
     size, seed, latency = scale
     catalog = [product | {"media": []} for product in products(size, "", seed)]
-    rows: list[list[object]] = []
-
-    def add(name: str, found: Measure, plain: Measure) -> None:
-        cpu = found.function_cpu / plain.function_cpu
-        rows.append([name, found.seconds, found.seconds / plain.seconds, cpu, found.counts["AWS calls"]])
-
     with new_rig(latency) as rig:
-        path = rig.folder / "list.csv"
+        client, with_rules = rig.client(), Client(rig.url, create_key(rig.stack.runtime, "with-rules"))
 
-        def stock(code: str, count: int, **options: Any) -> Measure:
+        def stock(code: str, count: int, **options: Any) -> Callable[[], Measure]:
             column, match = ("sku", "bySku") if code == "sku" else ("barcode", "byBarcode")
             lines = [f"{product[code]},{product['stock']}" for product in catalog[:count]]
+            path = rig.folder / f"{column}-{count}.csv"
             path.write_text("\n".join([f"{column},stock", *lines]))
-            return unchanged(rig, path, count, file={match: True}, **options)
+            return repeat_of(rig, client, path, count, file={match: True}, **options)
 
+        path = rig.folder / "list.csv"
         write_csv(path, catalog)
-        add("no rules", plain := unchanged(rig, path, size, file={"system": "erp"}), plain)
-        add("ten rules", unchanged(rig, path, size, file={"system": "erp"}, rules=ten_rules(catalog)), plain)
-        add("stock by SKU", by_sku := stock("sku", size), by_sku)
-        add("stock by barcode", stock("gtin13", size), by_sku)
-        add(f"{_SMALL_FILE} rows by barcode", stock("gtin13", _SMALL_FILE), by_sku)
-        add("by barcode with zeroMissing", stock("gtin13", size, owner="acme", zero_missing=True), by_sku)
+        plain, ruled = fastest_of_each(
+            repeat_of(rig, client, path, size, file={"system": "erp"}),
+            repeat_of(rig, with_rules, path, size, file={"system": "erp"}, rules=ten_rules(catalog)),
+        )
+        by_sku, by_barcode, few = fastest_of_each(
+            stock("sku", size), stock("gtin13", size), stock("gtin13", _SMALL_FILE)
+        )
+        (zeroing,) = fastest_of_each(stock("gtin13", size, owner="acme", zero_missing=True))
+
+    pairs = {
+        "no rules": (plain, plain),
+        "ten rules": (ruled, plain),
+        "stock by SKU": (by_sku, by_sku),
+        "stock by barcode": (by_barcode, by_sku),
+        f"{_SMALL_FILE} rows by barcode": (few, by_sku),
+        "by barcode with zeroMissing": (zeroing, by_sku),
+    }
+    rows: list[list[object]] = [
+        [name, own.seconds, own.seconds / other.seconds, own.function_cpu / other.function_cpu, own.counts["AWS calls"]]
+        for name, (own, other) in pairs.items()
+    ]
     table(f"An unchanged list of {scale}", _HEADER, rows)

@@ -1,7 +1,7 @@
 """Makes independent calls at the same time, since each one mostly waits."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Semaphore
 from typing import TypeVar
@@ -22,6 +22,11 @@ def side_by_side(call: Callable[[T], U], arguments: Iterable[T]) -> list[U]:
     """
     if isinstance(arguments, Sequence) and len(arguments) < 2:
         return [call(argument) for argument in arguments]
+    return list(as_they_come(call, arguments))
+
+
+def as_they_come(call: Callable[[T], U], arguments: Iterable[T]) -> Iterator[U]:
+    """As `side_by_side`, but the caller can work on the first results while the later calls wait."""
     places = Semaphore(WIDTH)
     futures: list[Future[U]] = []
     try:
@@ -30,10 +35,10 @@ def side_by_side(call: Callable[[T], U], arguments: Iterable[T]) -> list[U]:
             future = _pool.submit(call, argument)
             future.add_done_callback(lambda _: places.release())
             futures.append(future)
+        yield from (future.result() for future in futures)
     finally:
         # Even after a failure: Lambda freezes a call that outlives its handler, and resumes it later.
         wait(futures)
-    return [future.result() for future in futures]
 
 
 def in_batches(values: Sequence[T], size: int) -> list[Sequence[T]]:

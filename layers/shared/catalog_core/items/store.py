@@ -7,7 +7,7 @@ import msgspec
 
 from catalog_core.aws.dynamo import MAX_ACTIONS, Action, ConditionalPut, Key, Row, Written, at_revision, has_expired
 from catalog_core.aws.runtime import Runtime
-from catalog_core.aws.threads import side_by_side
+from catalog_core.aws.threads import as_they_come, side_by_side
 from catalog_core.base.errors import Unavailable
 from catalog_core.content import rows
 from catalog_core.content.canonical import ItemKey
@@ -66,12 +66,15 @@ class ItemStore:
                 return
 
     def scan(self) -> Iterator[list[Stored]]:
-        """Every item, and no tombstone. It reads a page of each partition at a time, which is at most 16 MB of rows."""
+        """Every item, and no tombstone, in pages of at most 1 MB of rows. The partitions are read side by side."""
         left: dict[str, str | None] = {rows.partition(self._catalog, shard): None for shard in range(rows.SHARDS)}
         while left:
-            pages = side_by_side(lambda start: self._items.query(start[0], after=start[1]), list(left.items()))
-            left = {partition: more for partition, (_, more) in zip(left, pages, strict=True) if more}
-            yield [rows.from_row(row) for page, _ in pages for row in page if "doc" in row]
+            starts, left = left, {}
+            pages = as_they_come(lambda start: self._items.query(start[0], after=start[1]), starts.items())
+            for partition, (page, more) in zip(starts, pages, strict=True):
+                if more:
+                    left[partition] = more
+                yield [rows.from_row(row) for row in page if "doc" in row]
 
     def _from_rows(self, found: Sequence[Row]) -> list[Stored]:
         now = self.clock.now()

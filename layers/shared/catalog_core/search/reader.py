@@ -27,8 +27,8 @@ T = TypeVar("T")
 # What a request does by itself, in a few seconds.
 MOST_ITEMS = 20_000
 MOST_CHANGES = 20_000
-# Of up to 16 MB each.
-_MOST_PAGES = 4
+# Of up to 1 MB each.
+_MOST_PAGES = 64
 # A large checkpoint can take longer than this, and so can fewer changes if their items are very large.
 _MOST_TIME = 15 * SECOND
 # The worker saves a checkpoint once that would spare a cold function this much.

@@ -19,7 +19,12 @@ def fill(api, origin):
     api.imported(lines, snapshot={"externalSystem": "erp"})
     api.imported(lines, dryRun=True)
     assert api.get("/search?q=mug").data["total"] == 1
+    assert api.call("PUT", "/profiles/acme", {"import": {"file": {"system": "erp"}}}).data["name"] == "acme"
+    assert api.post("/channels", {"format": "csv"}).status == 201
+    feed = api.post("/feeds", {"url": origin.serve("/gone.csv", status(404)), "everyMinutes": 60}).data
+    api.post(f"/feeds/{feed['id']}/run")
     api.world.settle()
+    assert "feed_failed" in {alert["kind"] for alert in api.listed("/alerts", "alerts")}
 
 
 def test_deleting_a_catalog_removes_all_of_it_and_nothing_else(world, origin):

@@ -8,6 +8,7 @@ from catalog_sync.deployment import LocalSession
 from catalog_sync.local.folder import STACK
 from catalog_sync.local.stack import local_stack
 from scripts.restore import TABLES
+from tests.receivers.shop import RECEIVER
 from tests.support.api import direct, item
 from tests.support.invariants import broken_invariants
 from tests.support.live import LiveApi, new_catalog
@@ -40,6 +41,11 @@ def test_a_restored_stack_has_it_all_and_neither_fetches_nor_tells_anything_agai
     (webhook,) = old.listed("/webhooks", "webhooks")
     old.eventually(lambda: len(old.deliveries(webhook, "?status=delivered")) == 3)
     catalog = origin.events()[0]["catalogId"]
+    profile = old.call("PUT", "/profiles/acme", {"import": {"file": {"system": "erp"}}}).data
+    receiver = old.post("/receivers", RECEIVER).data
+    feed = old.post("/feeds", {"url": origin.serve("/gone.csv", status(404)), "everyMinutes": 60}).data
+    old.post(f"/feeds/{feed['id']}/run")
+    old.eventually(lambda: old.listed("/alerts", "alerts"))
 
     with local_stack(tmp_path, 0, {"OutboundAllow": "127.0.0.1"}) as fresh:
         restore_tables(stack.runtime, fresh, catalog)
@@ -58,6 +64,11 @@ def test_a_restored_stack_has_it_all_and_neither_fetches_nor_tells_anything_agai
         assert new.statuses([*lines, item(3, sku="A")]) == ["unchanged", "unchanged", "conflict"]
         assert direct().get(new.read(1)["media"][0]["permalink"]).content == png()
         assert new.get("/search?q=mug").data["total"] == 2
+        assert new.listed("/profiles", "profiles") == [profile]
+        assert [kept["id"] for kept in new.listed("/receivers", "receivers")] == [receiver["id"]]
+        assert [(alert["kind"], alert["resourceId"]) for alert in new.listed("/alerts", "alerts")] == [
+            ("feed_failed", feed["id"])
+        ]
         new.upsert(item("after"))
         new.eventually(lambda: len(origin.events()) > 3)
         assert ([event["resourceId"] for event in origin.events()[3:]], origin.downloads()) == (["after"], 1)
